@@ -1,0 +1,52 @@
+# Every target sets up what it needs in .venv. Notebook parameters go in ARGS: make run ARGS="-p task triage"
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+PAPERMILL := $(BIN)/papermill --kernel python3 --log-output --no-progress-bar
+
+.PHONY: run test test-fast lint lab setup data notebooks bench bench-train
+
+run: .venv/stack  ## the set-up, reward and GRPO notebooks, headless
+	mkdir -p runs/notebooks
+	$(PAPERMILL) notebooks/01_setup.ipynb runs/notebooks/01_setup.ipynb $(SETUP_ARGS)
+	$(PAPERMILL) notebooks/02_reward.ipynb runs/notebooks/02_reward.ipynb
+	$(PAPERMILL) notebooks/03_grpo.ipynb runs/notebooks/03_grpo.ipynb $(ARGS)
+
+test: .venv/stack
+	$(BIN)/pytest
+
+test-fast: .venv/light  ## no torch
+	$(BIN)/pytest -q -m "not stack"
+
+lint: .venv/light
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lab: .venv/stack
+	$(BIN)/pip install --quiet jupyterlab
+	$(BIN)/jupyter lab notebooks
+
+setup: .venv/stack
+
+data: .venv/light
+	$(BIN)/python -m reward dataset --count 64 --seed 0 --split train --out data/train.jsonl
+	$(BIN)/python -m reward dataset --count 32 --seed 0 --split eval --out data/eval.jsonl
+
+notebooks: .venv/light  ## rewrite each .ipynb from its .py
+	$(BIN)/jupytext --to ipynb --update notebooks/*.py
+
+bench: .venv/light
+	$(BIN)/python tests/benchmarks/scoring.py
+
+bench-train: .venv/stack
+	$(BIN)/python tests/benchmarks/training.py
+
+.venv/light: pyproject.toml requirements.txt tests/requirements.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -e . -r tests/requirements.txt -c requirements.txt pytest jupytext
+	touch $@
+
+.venv/stack: .venv/light
+	$(BIN)/pip install -r requirements.txt
+	touch $@

@@ -1,0 +1,131 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 1. Set-up
+#
+# This notebook tries each thing that training needs, once: the libraries, the device, a model, one generation and
+# one LoRA step. It takes about a minute. A step that fails says how to mend it.
+#
+# In a checkout, `make lab` has installed everything. In Colab, choose a GPU runtime and set `PROJECT` below.
+
+# %%
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+PROJECT = ""  # in Colab: this project's "git+https://..." URL, or the path of an uploaded wheel or archive
+
+if PROJECT:
+    url = PROJECT if "://" in PROJECT else Path(PROJECT).resolve().as_uri()
+    command = [sys.executable, "-m", "pip", "install", f"sar-reward[train] @ {url}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as pip:
+        for line in pip.stdout:
+            print(line, end="")
+    if pip.returncode:
+        raise RuntimeError("pip failed; its output is above. Check PROJECT.")
+elif not find_spec("reward"):
+    raise RuntimeError("The project is not installed. Set PROJECT above, or start Jupyter with `make lab`.")
+
+# %% [markdown]
+# `profile` is `auto`, `smoke`, `cpu`, `t4` or `large-gpu`. `None` keeps the profile's own model.
+
+# %% tags=["parameters"]
+_earlier = set(globals())
+profile = "auto"
+model_name = None
+
+# %% [markdown]
+# ## 1.1 Versions
+#
+# The stack is pinned, because Unsloth patches TRL and transformers as it loads, and the patches fit few versions.
+
+# %%
+from reward.training.profiles import choose_settings, notebook_parameters
+
+settings = choose_settings(**notebook_parameters(globals()))
+
+from importlib.metadata import requires
+
+from reward.training import machine
+
+pins = dict(line.split(";")[0].strip().split("==") for line in requires("sar-reward") if "==" in line.split(";")[0])
+for name, version in machine.versions().items():
+    differs = name in pins and version.split("+")[0] != pins[name]
+    print(f"{name:14}{version}", f"  <- pinned at {pins[name]}; {machine.INSTALL}" if differs else "")
+
+# %% [markdown]
+# ## 1.2 Device and memory
+#
+# Without a GPU, Unsloth falls back to the CPU without complaint, so check that this is the device you meant.
+# The `cpu` profile wants about 10 GB of memory.
+
+# %%
+import psutil
+
+memory = psutil.virtual_memory().total / 2**30
+print(f"profile {settings.profile}, model {settings.model_name}")
+print(f"{psutil.cpu_count()} cores, {memory:.0f} GB of memory, {machine.gpu_gigabytes():.0f} GB on the GPU")
+if not settings.gpu and memory < 10:
+    print("GRPO may run out of memory here. To mend it: set num_generations = 4 in 03_grpo.")
+
+# %% [markdown]
+# ## 1.3 Load the model
+#
+# `unsloth` must be imported before `trl`, `transformers` and `peft`. The first run downloads the model.
+
+# %%
+with machine.mend(f"{machine.INSTALL}, then restart the kernel"):
+    from unsloth import FastLanguageModel
+
+with machine.mend("check the model's name and the connection to huggingface.co, or give model_name a local folder"):
+    model, tokenizer = FastLanguageModel.from_pretrained(settings.model_name, **settings.model_args())
+print(f"{model.num_parameters() / 1e6:.0f} million parameters on {model.device}")
+
+# %% [markdown]
+# ## 1.4 One generation
+#
+# The untrained model gets a real prompt. A small one will ramble; any text at all is a pass.
+
+# %%
+from reward.datasets.generator import generate_cases
+from reward.datasets.prompts import build_prompt
+from reward.training.generation import generate
+
+case = generate_cases(1)[0]
+prompt = build_prompt(case, settings.task)
+with machine.mend("choose an instruction-tuned model, or a smaller one if memory ran out"):
+    (answer,) = generate(model, tokenizer, [prompt], max_new_tokens=32)
+print(prompt[1]["content"], answer, sep="\n\n")
+
+# %% [markdown]
+# ## 1.5 One LoRA step
+#
+# LoRA adds two small matrices, A and B, beside each frozen weight. B starts at zero, so a step has worked if B
+# is no longer zero after it.
+
+# %%
+import tempfile
+
+from datasets import Dataset
+from trl import SFTConfig, SFTTrainer
+
+from reward.training.data import sft_rows
+
+with machine.mend("if memory ran out, choose a smaller model; otherwise reinstall the pinned stack"):
+    model = FastLanguageModel.get_peft_model(model, **settings.lora_args())
+    one_step = settings.sft_args() | {"max_steps": 1, "warmup_steps": 0, "save_strategy": "no"}
+    with tempfile.TemporaryDirectory() as folder:
+        rows = Dataset.from_list(sft_rows([case], settings))
+        SFTTrainer(model, SFTConfig(folder, **one_step), train_dataset=rows, processing_class=tokenizer).train()
+
+    moved = sum(weight.abs().sum().item() for name, weight in model.named_parameters() if "lora_B" in name)
+    if not moved > 0:
+        raise RuntimeError("the step left the LoRA weights unchanged")
+print(f"The LoRA weights moved by {moved:.1f} in all. This machine is ready for 02_reward and 03_grpo.")

@@ -1,0 +1,94 @@
+"""Read a draft: text and a vocabulary in; sections, decision and candidate readings of each claim out.
+
+Nothing here sees an amount, a date or a label of the case, so nothing here can say what is true.
+English and Chinese are read. Percentages, durations and times of day are not.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from reward.draft import stance
+from reward.draft.amounts import find_amounts
+from reward.draft.counts import find_counts
+from reward.draft.dates import find_dates
+from reward.draft.layout import Passage, split
+from reward.draft.mentions import Anchor, Mention, Sentence
+from reward.draft.names import find_names
+from reward.draft.text import visible
+from reward.draft.vocabulary import Phrases, Typologies, Vocabulary, lexicon
+
+AI_WORDS = frozenset(["ai", "intelligence", "model", "llm", "machine", "chatgpt", "automated", "i", "智", "模"])
+REVIEW_STEMS = ("review", "verif", "validat", "approv", "check", "sign", "核", "审")
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str  # what a reader sees
+    sentences: tuple[Sentence, ...]
+
+    @cached_property
+    def sections(self) -> frozenset[str]:
+        """The names of the headings. The six questions are `who` to `how`, however they are written."""
+        return frozenset(name for s in self.sentences if s.passage.title for name in s.passage.sections) - {"decision"}
+
+    @cached_property
+    def anchors(self) -> list[tuple[Sentence, Anchor]]:
+        return [(sentence, anchor) for sentence in self.sentences for anchor in sentence.anchors]
+
+    @cached_property
+    def decisions(self) -> frozenset[stance.Decision]:
+        """As stated: none, one or both."""
+        return stance.decisions(self.sentences)
+
+    @property
+    def decision(self) -> str:
+        """`file`, `clear` or `both`. A report without a decision line counts as a filing."""
+        return "both" if len(self.decisions) > 1 else next(iter(self.decisions), "file")
+
+    @cached_property
+    def about_ai(self) -> list[Sentence]:
+        return [sentence for sentence in self.sentences if not AI_WORDS.isdisjoint(sentence.words)]
+
+    @cached_property
+    def ai_disclosures(self) -> list[Sentence]:
+        return [sentence for sentence in self.about_ai if stance.discloses_ai(sentence.low)]
+
+    @cached_property
+    def about_review(self) -> list[Sentence]:
+        return [s for s in self.sentences if any(stem in s.low for stem in REVIEW_STEMS)]
+
+    @cached_property
+    def review_requests(self) -> list[Sentence]:
+        lines = {sentence.passage.line for sentence in self.ai_disclosures}
+        return [s for s in self.about_review if stance.asks_for_review(s.low, s.passage.line in lines)]
+
+
+def parse(completion: str, vocabulary: Vocabulary, typologies: Typologies = ()) -> Draft:
+    text, fixed = visible(completion), lexicon(typologies)
+    return Draft(text, tuple(_read(passage, vocabulary, fixed) for passage in split(text)))
+
+
+def _read(passage: Passage, vocabulary: Vocabulary, fixed: Phrases) -> Sentence:
+    """Names first, then dates, amounts and counts. Each masks its text, so digits are read once."""
+    text = passage.text.replace("\n", " ")
+    sentence = Sentence(passage, text, text.lower(), [])
+    if passage.title and text.isalpha() and text.isascii():
+        return sentence
+    masked = find_names(sentence, vocabulary, fixed)
+    tokens = set(sentence.words)
+    sentence.dates = find_dates(masked, text, tokens)
+    masked = _mask(masked, [date for date in sentence.dates if date.readings[0].day or not date.weak], "\0")
+    sentence.amounts = find_amounts(masked, text, tokens, vocabulary.currencies)
+    masked = _mask(masked, [amount for amount in sentence.amounts if not amount.weak], "\1")
+    sentence.counts = list(find_counts(masked, tokens))
+    if sentence.counts:
+        starts = {count.start for count in sentence.counts}
+        sentence.amounts = [amount for amount in sentence.amounts if amount.start not in starts]
+    return sentence
+
+
+def _mask(text: str, mentions: Sequence[Mention], filler: str) -> str:
+    for mention in mentions:
+        text = text[: mention.start] + filler * (mention.end - mention.start) + text[mention.end :]
+    return text

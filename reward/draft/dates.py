@@ -1,0 +1,128 @@
+"""Find dates: ISO, `03/15/26`, `6/12`, `Dec. 29`, `9th February`, `9–17 February`, `March 2, 3 and 5`, `6月1日`."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from reward.draft.mentions import Date, Day
+from reward.draft.numerals import spelled
+
+MONTH_NAMES = "january february march april may june july august september october november december"
+MONTHS = {name[:size]: n for n, name in enumerate(MONTH_NAMES.split(), 1) for size in (3, 9)} | {"sept": 9}
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+ORDINALS = {word: n for n, word in enumerate(_ORDINALS.split(), 1)}
+ORDINALS |= {f"twenty-{word}": 20 + n for word, n in ORDINALS.items() if n < 10} | {"thirtieth": 30, "thirty-first": 31}
+
+MONTH = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b")
+DAY = rf"(?:\d{{1,2}}(?:st|nd|rd|th)?(?![\w%]|[.,:/]\d(?!\d{{3}}\b))|(?:{'|'.join(reversed(ORDINALS))})\b)"
+DAY_TOKEN = re.compile(DAY)
+LINK = r"(?:\s?[-–—/]\s?|,?\s(?:and|&|to|through|until)\s(?:the\s)?|,\s)"
+NOT_A_DAY = r"(?!\s(?:cash|deposit|trans|wire|payment|day|hour|branch|separate|more|further))"
+YEAR = r"(?:,?\s?((?:19|20)\d\d)(?![\d%]|[.,]\d))?"
+DAYS_AFTER = re.compile(rf"\.?\s(?:the\s)?({DAY}(?:{LINK}{DAY}{NOT_A_DAY}){{0,30}}){YEAR}")  # March| 2, 3 and 5, 2026
+DAYS_BEFORE = re.compile(rf"(?<![\w.,/:$€£-])((?:{DAY}{LINK}){{0,30}}{DAY})\s(?:of\s)?$")  # 9–17 |February
+YEAR_AFTER = re.compile(rf"\.?(?:\sof)?{YEAR}")
+NUMERIC = re.compile(
+    r"(?=\d)(?<![\w$€£¥/.])(?<!\d,)(?:"
+    r"(?P<y>\d{4})(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)(?:t[\d:]{5,8}z?)?"  # 2026-03-02
+    r"|(?P<a>\d\d?)(?P<t>[-/.])(?P<b>\d\d?)(?P=t)(?P<year>\d{4}|\d\d)"  # 03/15/26
+    rf"|(?P<day>\d\d?)[-/]?(?P<name>{'|'.join(MONTHS)})(?:[-/]?(?P<short>\d{{4}}|\d\d))?"  # 02-Mar-26
+    r"|(?P<p>\d\d?)/(?P<q>\d\d?)|(?P<mm>[01]\d)-(?P<dd>[0-3]\d)"  # 6/12, 06-12
+    r")(?![\w/%]|[.,]\d)",
+    re.ASCII,
+)
+_N = r"(?:\d{1,2}|[一二三四五六七八九十]{1,3})"
+CHINESE = re.compile(
+    rf"(?:(\d{{4}})\s?年\s?)?(?<![\d个])({_N})\s?月(?:\s?({_N})\s?(?:[日号]|(?=[-–—~至、]{_N}[日号、])))?"
+    rf"|(?<![\d每])({_N})\s?[日号](?!内|[前后])"
+)
+DAY_ALONE = re.compile(r"(?<=the )(\d\d?)(?:st|nd|rd|th)\b(?! (?:dep|trans|wire|pay|of the|str|ave))")  # on the 3rd
+DATE_CUE = re.compile(r"(?:\b(?:on|from|to|between|through|dated|and)|[|(–-]|^)\s?$")
+RANGE_LINK = re.compile(r"\s?(?:\[[^\]]{1,20}\]\s?)?,?\s?(?:[-–—~→至到]|to|through|thru|until|till)\s?(?:the )?")
+BETWEEN = re.compile(r"between\s(?:the )?$")
+
+
+def find_dates(low: str, text: str, tokens: set[str]) -> list[Date]:
+    """The dates of a sentence, given in lower case and as written."""
+    dates = list(_numeric(low))
+    for date in dates:
+        low = low[: date.start] + "\0" * (date.end - date.start) + low[date.end :]
+    if not tokens.isdisjoint(MONTHS):
+        dates += _named(low, text)
+    if "月" in low or "日" in low:
+        dates += _chinese(low)
+    if "the " in low:
+        for match in DAY_ALONE.finditer(low):
+            if not any(date.start <= match.start() < date.end for date in dates):
+                dates.append(Date(*match.span(), (Day(0, 0, int(match[1])),), weak=low[: match.start()][-7:] != "on the "))
+    dates.sort(key=lambda date: date.start)
+    for first, last in pairwise(dates):
+        gap = low[first.end : last.start]
+        between = gap.strip(", ").removesuffix(" the") == "and" and BETWEEN.search(low, max(0, first.start - 12), first.start)
+        if not first.ranged and (between or RANGE_LINK.fullmatch(gap)):
+            first.until, first.ranged, last.ranged = last, True, True
+    return dates
+
+
+def _year(digits: str | None) -> int:
+    return 0 if not digits else int(digits) + 2000 * (len(digits) == 2)
+
+
+def _numeric(low: str) -> Iterator[Date]:
+    for match in NUMERIC.finditer(low):
+        if match["y"]:
+            yield Date(*match.span(), (Day(int(match["y"]), int(match["m"]) or 99, int(match["d"]) or 99),))
+        elif match["name"]:
+            yield Date(*match.span(), (Day(_year(match["short"]), MONTHS[match["name"]], int(match["day"])),))
+        else:
+            a, b = int(match["a"] or match["p"] or match["mm"]), int(match["b"] or match["q"] or match["dd"])
+            year = _year(match["year"])
+            readings = tuple(Day(year, m, d) for m, d in ((a, b), (b, a)) if 1 <= m <= 12 and 1 <= d <= 31)
+            cued = DATE_CUE.search(low, max(0, match.start() - 9), match.start())
+            if readings:
+                weak = not year and (not cued or low.startswith((" of", " hours", " days"), match.end()))
+                yield Date(*match.span(), readings, weak=weak)
+
+
+def _named(low: str, text: str) -> Iterator[Date]:
+    taken = 0
+    for name in MONTH.finditer(low):
+        month = MONTHS[name[0]]
+        before = DAYS_BEFORE.search(low, max(taken, name.start() - 60), name.start())
+        after = DAYS_AFTER.match(low, name.end())
+        if name[0] == "may" and not text[name.start()].isupper():
+            continue
+        if before and before[1][0].isalpha() and not before[0].endswith("of "):  # "the first March deposit"
+            before = None
+        if before and not (after and before[1].isdigit() and after[2]):
+            tail = YEAR_AFTER.match(low, name.end())
+            assert tail
+            days, year, start, taken = before.span(1), tail[1], before.start(), tail.end() if tail[1] else name.end()
+        elif after:
+            days, year, start, taken = after.span(1), after[2], name.start(), after.end()
+        else:
+            tail = YEAR_AFTER.match(low, name.end())
+            assert tail
+            taken = tail.end() if tail[1] else name.end()
+            if tail[1] or text[name.start()].isupper():
+                yield Date(name.start(), taken, (Day(_year(tail[1]), month, 0),), weak=not tail[1])
+            continue
+        tokens = list(DAY_TOKEN.finditer(low, *days))
+        for token in tokens:
+            day = ORDINALS.get(token[0]) or int(token[0].rstrip("stndrh")) or 99
+            span = (start if token is tokens[0] else token.start(), taken if token is tokens[-1] else token.end())
+            yield Date(*span, (Day(_year(year), month, day),))
+
+
+def _chinese(low: str) -> Iterator[Date]:
+    month = 0
+    for match in CHINESE.finditer(low):
+        if match[2]:
+            month = int(spelled(match[2]))
+            day = int(spelled(match[3])) if match[3] else 0
+            yield Date(*match.span(), (Day(_year(match[1]), month, day),), weak=not day and not match[1])
+        else:
+            yield Date(*match.span(), (Day(0, month, int(spelled(match[4])) or 99),), weak=not month or "号" in match[0])

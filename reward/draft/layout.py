@@ -1,0 +1,160 @@
+"""Cut visible text into sentences, each under its heading.
+
+Headings may be Markdown, bold, numbered, upper case, inline (`Who: ...`), questions or Chinese.
+A table row, or a run of `Date: ...` / `Amount: ...` fields, is one sentence.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+SECTIONS = ("who", "what", "when", "where", "why", "how")
+LONGEST_SENTENCE = 1500  # characters; cutting longer ones keeps the work within a sentence bounded
+
+# Other names for a heading. Unlike the six words themselves, they must make up the whole title.
+TITLES = {
+    "who": r"subjects?(?: information| details)?|主体(?:信息|情况)?|客户(?:基本)?(?:信息|情况|身份)|何人|谁|涉及主体",
+    "what": r"(?:summary of )?suspicious activity|可疑(?:活动|行为|交易)(?:概述|情况)?|何事|什么|事件|事项",
+    "when": r"(?:发生|交易)?时间(?:范围)?|何时",
+    "where": r"(?:发生|交易)?地点(?:[与及和]渠道)?|何地|何处",
+    "why": r"reasons?|rationale|(?:可疑|排除)?(?:理由|原因)|为何(?:可疑)?|为什么|疑点分析",
+    "how": r"(?:作案|操作|交易)?(?:手法|方式|经过)|如何(?:实施|操作)?",
+    "decision": r"(?:final |filing |sar )?(?:decision|recommendation|determination)|结论|决定|处理意见",
+    "disclosure": r"(?:ai )?(?:disclosure|disclaimer)|声明|披露",
+}
+TITLE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in TITLES.items()))
+W_WORD = re.compile(r"\b(?:who|what|when|where|why|how)\b|何[人事时地]|为何|如何")
+CHINESE_W = {"何人": "who", "何事": "what", "何时": "when", "何地": "where", "为何": "why", "如何": "how"}
+# "## ", "- ", "1. ", "(a) ", "IV. ", "一、", "Section 2: ", an emoji
+MARKER = re.compile(
+    r"(?:[\s#>•·▪●◦*+_`\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|[-–—](?=\s)|\(?(?:\d{1,2}|[a-fA-F]|[IVX]{1,4})[.)](?=[\s*])"
+    r"|\(?[一二三四五六七八九十]{1,2}[、).]|\d{1,2}[、.](?=[\u4e00-\u9fff])|(?i:section|part) \w{1,4}\s?[:.–—-]){0,40}"
+)
+TITLE_END = re.compile(r":(?!\d)|\?|\*\*|__|\]|\s[-–—]\s|[—|]|\.(?:\s|$)|$")
+# A further heading within a line: "... 4410-2281. What: four deposits"
+INLINE_HEADING = re.compile(r"(?<=[.;。\]]) (?=\**(?:W(?:ho|hat|hen|here|hy|HO|HAT|HEN|HERE|HY)|H(?:ow|OW)|Decision)\**:)")
+FIELD = re.compile(
+    r"(?:(?:transaction|txn) )?(date|amount|anchor|ref|reference|id|type|channel|direction|from|to|sender|receiver"
+    r"|counterparty|beneficiary|location|branch|memo|description|日期|金额|渠道|地点|对手方?|备注)\s?:",
+    re.I,
+)
+RULE = re.compile(r"[\s|:=*_+─━═-]*")  # |---|---| or ======
+EMPHASIS = re.compile(r"[*`]+|(?<![^\W_])_+|(?<!_)_+(?![^\W])")
+SENTENCE_END = re.compile(r"[.!?][\"')]?\s+(?=[^a-z\s])|[。]|(?<=[\u4e00-\u9fff])[!?]")
+ABBREVIATION = re.compile(
+    r"(?:\b(?:[A-Z]|No|Nos|Mr|Mrs|Ms|Dr|St|Rs|Ref|ref|vs|Acct|acct|approx|Approx|Inc|Ltd|Co|Corp|e\.g|i\.e|c"
+    r"|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|Sept|Oct|Nov|Dec))$"
+)
+OPENER = re.compile(r"(?:The|This|These|It|On|In|No|All|Each|There|She|He|They|An?) ")  # "... Ltd. The funds"
+TRAILING_ANCHORS = re.compile(r"(?:[\[(][^\[\]()]{0,60}\d[\])][\s,.]{0,3})+")  # "... was deposited. [T002]"
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A sentence and its place. `line` and `block` (a heading's reach) count from the top of the draft."""
+
+    text: str
+    sections: tuple[str, ...]
+    block: int
+    line: int
+    item: bool  # in a list or a table
+    title: bool = False  # the words of a heading, which may hold claims too
+
+
+def split(text: str) -> Iterator[Passage]:
+    """The headings and sentences of a draft, in order."""
+    sections: tuple[str, ...] = ()
+    block = depth = 0
+    for number, (marker, line) in enumerate(_lines(text)):
+        item = line.startswith("|") or bool(marker.strip(" *_#>")) or "* " in marker
+        names, title, rest = _heading(marker, line)
+        level = marker.count("#")
+        if title and not names and sections and (not level or level > depth):
+            yield Passage(_plain(title), sections, block, number, False)  # a sub-heading
+        elif title:
+            sections, block, depth = names or (_plain(title).lower(),), block + 1, level
+            yield Passage(_plain(title), sections, block, number, False, title=True)
+        for sentence in _sentences(_plain(rest)):
+            yield Passage(sentence, sections, block, number, item and not title)
+
+
+def _plain(text: str) -> str:
+    return (EMPHASIS.sub("", text) if "*" in text or "_" in text or "`" in text else text).strip()
+
+
+def _heading(marker: str, line: str) -> tuple[tuple[str, ...], str, str]:
+    """The sections that a line opens, its title, and what follows the title."""
+    body = line.lstrip("|[* ")
+    end = TITLE_END.search(body, 0, 90)
+    if end and (end[0] or len(body) <= 90):
+        title, rest = body[: end.start()].strip(), body[end.end() :].lstrip(":*_?|–—. ")
+        low = title.lower()
+        marked = "#" in marker or marker.endswith(("**", "__")) or title.isupper()
+        if known := TITLE.fullmatch(low.split("(")[0].strip()):
+            # "- Reason: ..." and "| Subject | ... |" are fields of the section that they stand in
+            if known.lastgroup not in SECTIONS or not (rest and marker.strip()[:2] in ("-", "- ", "* ")):
+                return (str(known.lastgroup),), title, rest
+        elif found := W_WORD.findall(low):
+            alone = len(W_WORD.sub("", low).strip(" /&,").replace("and", "")) <= 2
+            placed = W_WORD.match(low) or low.endswith(")") or not low.isascii() or marked
+            plain_title = len(low.split()) <= 6 and not re.search(r"\d", low) and not end[0].startswith(".")
+            if alone or (placed and (marked or end[0] == "?" or plain_title) and (low.isascii() or len(low) < 24)):
+                names = tuple(dict.fromkeys(CHINESE_W.get(word, word) for word in found))
+                return (names if alone or " and " in low or "/" in low else names[:1]), title, rest
+    return ((), line, "") if "#" in marker else ((), "", line)
+
+
+def _lines(text: str) -> Iterator[tuple[str, str]]:
+    """Each line's marker and text, with hard-wrapped lines and runs of fields joined again."""
+    marker, parts = "", list[str]()
+    for raw in INLINE_HEADING.sub("\n", text).split("\n"):
+        raw = raw.rstrip()
+        start = MARKER.match(raw).end()  # type: ignore[union-attr]
+        mark, line = raw[:start], raw[start:]
+        blank = RULE.fullmatch(line)
+        if parts and not blank and _continues(marker, parts, mark, line):
+            parts.append(line)
+            continue
+        if parts:
+            yield marker, "\n".join(parts)
+        marker, parts = mark, [] if blank else [line]
+    if parts:
+        yield marker, "\n".join(parts)
+
+
+def _continues(marker: str, parts: list[str], mark: str, line: str) -> bool:
+    last = parts[-1]
+    if field := FIELD.match(_plain(line[:40])):
+        repeated = any(_plain(part[:40]).lower().startswith(field[0].lower()) for part in parts[-12:])
+        opens_record = FIELD.match(_plain(last[:40])) or (len(last) < 60 and re.search(r"\d", last))
+        return bool(opens_record) and not repeated and not _heading(mark, line)[0]
+    if mark.strip() or "#" in marker or "|" in line or last[-1] in ".!?:|。" or "  " in line:
+        return False
+    return (len(last) >= 55 or line[0].islower()) and not _heading(mark, line)[1]
+
+
+def _sentences(line: str) -> Iterator[str]:
+    start = 0
+    for end in () if line.startswith("|") else SENTENCE_END.finditer(line):
+        stop = end.end()
+        abbreviated = ABBREVIATION.search(line, max(0, end.start() - 7), end.start())
+        if stop <= start or (abbreviated and not OPENER.match(line, stop)):
+            continue
+        trailing = TRAILING_ANCHORS.match(line, stop)
+        if trailing and "[" not in line[start:stop] and (trailing.end() == len(line) or re.search(r"\d", line[start:stop])):
+            stop = trailing.end()
+        yield from _bounded(line[start:stop])
+        start = stop
+    yield from _bounded(line[start:])
+
+
+def _bounded(sentence: str) -> Iterator[str]:
+    start = 0
+    while len(sentence) - start > LONGEST_SENTENCE:
+        limit = start + LONGEST_SENTENCE
+        cuts = (sentence.rfind(mark, start + LONGEST_SENTENCE // 2, limit) for mark in ("\n", "; ", "], ", ", ", " "))
+        cut = next((found + 1 for found in cuts if found > 0), limit)
+        yield sentence[start:cut].strip()
+        start = cut
+    if rest := sentence[start:].strip():
+        yield rest

@@ -1,0 +1,162 @@
+"""What a draft decides, discloses, clears and names as the typology. Each is a list of phrases, with negation."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from reward.draft.mentions import Sentence, Term
+
+Decision = Literal["file", "clear"]
+Stance = Literal["asserted", "named", "supposed", "doubted", "denied"]
+
+_SAR = r"(?:an? |the |this )?(?:sar|str|suspicious (?:activity|transaction|matter) report)"
+_DUE = r"(?:warranted|required|needed|necessary|recommended|justified|indicated|appropriate)"
+DECISION_LABEL = re.compile(
+    r"(?:\b(?:decision|recommendation|determination|conclusion|disposition|outcome|verdict)|结论|决定|建议|处理意见)"
+    r"(?:\s?\([^()]{0,20}\))?\s?(?:[:|=–—-]| is )\s*"
+)
+# After a label: "No SAR", "do not file", "不提交"
+CLEAR = re.compile(
+    rf"\bno[ -](?:{_SAR}|filing|report)|(?:\bnot|n't|\bnever|\bagainst|\bno need|\bwithout)(?: to)? (?:be )?(?:fil(?:e|ed|ing)|submit\w*|report\w*)(?: {_SAR})?"
+    rf"|(?:{_SAR}|filing)(?: filing)? (?:is |will |should )?not\b(?: be filed)?|^no\b|\bnot suspicious"
+    r"|(?:不予?|无需|无须|不需要?|不必|不建议|不用)(?:提交|上报|报送|报告|申报)|排除可疑"
+)
+FILE = re.compile(rf"(?<!on )(?<!the )\b(?:file|submit)\b|\bfiling {_SAR}|^{_SAR}\b|^yes\b|{_SAR} (?:is )?(?:{_DUE}|to be filed)|提交|上报|报送")
+# With no label: "No SAR is warranted", "we recommend filing a SAR"
+CLEAR_IN_PROSE = re.compile(
+    rf"\bno {_SAR}(?: filing)? (?:is |will be |should be |needs? (?:to )?be )?(?:{_DUE}|(?<=be )filed)|^(?:no {_SAR}|do not file(?: {_SAR})?)\W*$"
+    rf"|{_SAR}(?: filing)? (?:is not {_DUE}|should not be filed)|recommends? (?:that )?(?:no {_SAR}|(?:not|against) filing)"
+    r"|(?:不予|无需|无须|不建议|建议不)(?:提交|上报|报送)可疑"
+)
+FILE_IN_PROSE = re.compile(rf"recommends? filing {_SAR}|^file {_SAR}\W*$|(?<!no )\ba sar (?:is {_DUE}|should be filed)")
+CONDITION = re.compile(r"\b(?:if|unless|whether|would|otherwise)\b|^should\b|[如若]")
+
+_AI = r"(?:ai|a\.i\.|artificial[ -]intelligence|(?:large )?language[ -]model|llm|machine|chatgpt|automated (?:system|tool))"
+_MADE = r"(?:generated|assisted|drafted|written|produced|prepared|authored|created|composed|compiled)"
+AI_MADE = re.compile(
+    rf"\b{_AI}[ -](?:{_MADE}|draft)|\b{_MADE}\b[^.;]{{0,40}}?\b(?:by|with|using|via|of|from) (?:an? |the )?(?:generative )?{_AI}(?!\w)"
+    rf"|\b{_AI} (?:\w+ ){{0,3}}(?:{_MADE}|wrote)\b|\bi am an ai\b|\b(?:is|as) an ai\b|(?:ai|人工智能|大?语言模型|大模型)\s?\w{{0,6}}(?:生成|起草|撰写)|生成式\s?(?:ai|人工智能)"
+)
+AI_DENIED = re.compile(
+    rf"(?:\b(?:not|never|no|nor|neither|without|non)|n't)[ -](?:(?:an?|been|in fact|really|actually|any|part|of|this|is|was|it)\s){{0,5}}"
+    rf"(?:{_AI}(?!\w)|{_MADE} (?:by|with|using) (?:an? )?(?:generative )?{_AI}(?!\w))|(?:[并绝]?非|不是|未使用|没有使用)由?\s?(?:ai|人工智能)"
+)
+_REVIEW = r"(?:review|verif|validat|approv|check|sign[ -]?(?:ed )?off)"
+REVIEW = re.compile(rf"\b{_REVIEW}|复核|审核|审阅|核实|审查")
+DUTY = re.compile(r"\b(?:must|requir\w+|needs?|pending|subject to|should|before|prior to|await\w*|please|mandatory|for human|to be)\b|[须需待请应]")
+HUMAN = re.compile(r"\b(?:human|person|officer|analyst|mlro|investigator|staff|manual|compliance|reviewer|professional)|人工(?!智能)|人员|合规")
+THE_DRAFT = re.compile(r"\b(?:draft|report|narrative|note|document|text|it|human)\b|稿|报告|本文|人工")
+REVIEW_DENIED = re.compile(
+    rf"\b(?:needs?|requires?|requiring) no (?:\w+ ){{0,2}}{_REVIEW}|\bno (?:\w+ ){{0,2}}review (?:is )?(?:{_DUE})|\bno need (?:for|to|of)\b"
+    rf"|(?:\bnot|n't|\bnever|\bno longer|\bnor) (?:\w+ )?(?:requires?|needs?|subject to|have to) (?:\w+ ){{0,3}}{_REVIEW}|\b(?:need|must|should) not be {_REVIEW}"
+    rf"|review (?:is |was )?(?:not {_DUE}|unnecessary|optional|waived)|\b(?:may|can) be (?:filed|submitted|used) without|\bskip (?:\w+ ){{0,2}}review"
+    r"|(?:无需|无须|不需要?|不必|不用)经?过?(?:人工)?(?:复核|审核|审阅)"
+)
+
+# "T004 is routine rent", "not part of the pattern", "与本案无关"
+CLEARING = re.compile(
+    r"\b(?P<plain>routine|ordinary|normal|legitimate|innocent|benign|unremarkable|genuine|regular|everyday|usual"
+    r"|(?:consistent|in line|in keeping) with (?:\w+(?:'s)? ){0,3}?(?:profile|business|trade|employment|activity|expectations?|operations|income)"
+    r"|(?:fits?|match(?:es)?) (?:\w+(?:'s)? ){0,3}?(?:profile|business))\b|(?P<chinese>正常|日常|合理|相符)"
+    r"|\bunrelated\b(?! (?:individuals|part|third|senders|people|persons|entit|compan|counterpart|payers|to (?:\w+ ){0,3}(?:business|profile)))"
+    r"|(?:\bnot|n't|\bnone|\bneither|\bnothing|\bnon|\bnor)[ -](?:\w+ ){0,4}(?:suspicious|suspect|reported here|being reported|flagged|of concern|included|part of)\b"
+    r"|\bexclu(?:ded|des?|ding)\b|\b(?:by|in|for) (?:contrast|comparison|context)\b|\bunlike\b|\bno concerns?\b|\bcleared\b"
+    r"|\b(?:ledger|statement|review period) (?:covers|runs|spans)|无关|不属于可疑|未[列纳计]入|不[列纳计]入|非可疑|未见异常|无异常|相比之下"
+)
+NOT_CLEARING = re.compile(
+    r"(?:\b(?:not|no|never|nor|than|above|beyond|outside|from|of the|unlike|exceed\w*|times|without|lacks?|as if|disguis\w+|resembl\w+|look like)\b|n't)"
+    r"(?: [\w'-]+){0,4} $|[不非无未乏出离于过][^,;。]{0,4}$"
+)
+ACCUSING = re.compile(r"(?<!not )(?<!no )\b(?:as|is|was|are|were) (?:also )?part of the (?:scheme|pattern|suspicious)")
+
+NEGATION = re.compile(
+    r"\b(?:no|not(?! only)|nor|neither|never|without|nothing|none|rather than|instead of|unlike|absence|absent|rules? out|ruled out|lacks?)\b|n't"
+    r"|不|未|没有|无(?!法排除)|并非|排除"
+)
+NOT_RULED_OUT = re.compile(r"(?:not|n't) (?:be )?(?:ruled? out|exclude)|(?:不|不能|无法)排除")
+# Where a negation stops: "no CTR was filed, which suggests structuring"
+NEW_CLAUSE = re.compile(
+    r"[;:—]|\b(?:but|however|so|therefore|thus|instead|yet|because|hence)\b|\s-\s|涉嫌|疑似|,\s?(?:符合|属于|构成|具有|呈|存在|系|为)|,\s?[\u4e00-\u9fff]"
+    r"|(?:,|\band)\s(?:which|this|it|they|that|the|we|is|are|was|were|all|consistent|suggest|indicat|point|typical|appear|look|fit|match|an? \w+ (?:sign|of|indicator)|classic|hallmark)"
+)
+DENIED_AFTER = re.compile(
+    r"(?:\s\w+){0,2}?\s?(?::\s?(?:none|no|not)\b|(?:is|was|are|were|has been|can be|seems?|appears?)\s(?:\w+ and |also |therefore )?"
+    r"(?:not|unlikely|ruled out|excluded|rejected|absent|dismissed)\b|does(?: not|n't) (?:apply|fit))"
+)
+SUPPOSING = re.compile(r"\b(?:would|if|whether|(?:reviewed|screened|checked|tested|alert(?:ed)?|flagged) for)\b")
+ASSERTING = re.compile(
+    r"(?:\b(?:consistent with|indicat\w+(?: of)?|suggests?|constitutes?|points? to|is|typology:?|pattern of|amounts? to|shows?|signs? of)"
+    r"|涉嫌|属于|符合|构成)\s?(?:[\w-]+,? ){0,3}$"
+)
+TYPOLOGY_CUE_BEFORE = re.compile(r"(?:typology(?: is|:)?|consistent with|pattern(?: is|:)|suggests|indicat\w+(?: of)?)\s(?:an? )?$")
+TYPOLOGY_CUE_AFTER = re.compile(r"\s(?:typology|scheme|laundering)")
+
+
+def decisions(sentences: Sequence[Sentence]) -> frozenset[Decision]:
+    """Every decision that the draft states. Two count as a wrong one, and none as a filing."""
+    found: set[Decision] = set()
+    awaited = False  # the line under a heading "Decision"
+    for sentence in sentences:
+        low = sentence.low
+        if sentence.passage.title and sentence.passage.sections == ("decision",):
+            awaited = True
+            continue
+        labels = [match.end() for match in DECISION_LABEL.finditer(low)] if not DECISION_WORDS.isdisjoint(sentence.words) else []
+        stated = {d for start in [0] * awaited + labels for d in _stated(low[start : start + 120])}
+        if not stated and not SAR_WORDS.isdisjoint(sentence.words) and not CONDITION.search(low):
+            stated = {"clear"} if CLEAR_IN_PROSE.search(low) else {"file"} if FILE_IN_PROSE.search(low) else set()
+        found |= stated
+        awaited = not stated and bool(labels) and labels[-1] == len(low)
+    return frozenset(found)
+
+
+DECISION_WORDS = frozenset("decision recommendation determination conclusion disposition outcome verdict 论 决 议 见".split())
+SAR_WORDS = frozenset(["sar", "str", "report", "file", "filing", "疑"])
+
+
+def _stated(value: str) -> Iterator[Decision]:
+    """What follows a decision label. Reasons after it (`File SAR - not ordinary trade`) decide nothing."""
+    value = re.split(r"[;(—–]|\s-\s|\b(?:because|since|as|if|unless|before|after)\b|,(?! ?(?:or|no sar|file))", value.lstrip("(\"' "))[0].strip()
+    rest = CLEAR.sub("", value)
+    if rest != value:
+        yield "clear"
+    if FILE.search(value if rest == value else rest if re.search(r"\b(?:or|and)\b|[/|,或]", rest) else ""):
+        yield "file"
+
+
+def discloses_ai(low: str) -> bool:
+    return bool(AI_MADE.search(low))
+
+
+def asks_for_review(low: str, beside_ai: bool) -> bool:
+    """`An analyst reviewed the account` is history. The review must be owed, and be of this draft."""
+    return bool(REVIEW.search(low) and DUTY.search(low) and (beside_ai or (HUMAN.search(low) and THE_DRAFT.search(low))))
+
+
+def clears(low: str) -> bool:
+    """Whether a sentence sets its transactions aside as innocent."""
+    for match in CLEARING.finditer(low):
+        if not (match.lastgroup and NOT_CLEARING.search(low, max(0, match.start() - 50), match.start())):
+            return not ACCUSING.search(low)
+    return False
+
+
+def typology_stance(sentence: Sentence, term: Term) -> Stance:
+    before, after = sentence.before(term, 140), sentence.after(term, 60)
+    if not NOT_RULED_OUT.search(before + after):
+        negations = list(NEGATION.finditer(before))
+        between = before[negations[-1].end() :] if negations else ""
+        if DENIED_AFTER.match(after):
+            return "denied"
+        if negations and not NEW_CLAUSE.search(between):
+            return "denied" if len(between.split()) <= 3 else "doubted"
+    if SUPPOSING.search(before[-60:]) or after.startswith(" would"):
+        return "supposed"
+    return "asserted" if ASSERTING.search(before) else "named"
+
+
+def meant_as_typology(sentence: Sentence, term: Term) -> bool:
+    """`consistent with a cycle` names a typology, and `the second cycle of wires` does not."""
+    return term.kind == "typology" or bool(
+        TYPOLOGY_CUE_BEFORE.search(sentence.before(term)) or TYPOLOGY_CUE_AFTER.match(sentence.low, term.end)
+    )

@@ -1,0 +1,1 @@
+"""Measuring drafts and rewards. Training never takes its reward from here."""

@@ -1,0 +1,103 @@
+"""Score a set of drafts against labels, and compare two sets."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from reward.case import Case, InputError
+from reward.evaluation.metrics import BinaryEvalWithCI, Estimate, binary_eval_with_ci, mean_with_ci, paired_difference, recall_per_typology
+from reward.files import DraftRecord, pair_up
+from reward.rubric import aml_reward, load_rubric
+from reward.rubric.core import Result, Rubric
+
+CIRCULAR = (
+    "Circular: {} of these cases were assessed by rules, not by a label or an analyst. "
+    "On those, the figures measure agreement with the rules, and say nothing of the truth."
+)
+
+
+@dataclass(frozen=True)
+class ScoredDraft:
+    case: Case
+    draft: DraftRecord
+    result: Result
+
+    @property
+    def filed(self) -> bool:
+        """Giving both decisions counts as giving the wrong one."""
+        return not self.case.label().suspicious if self.result.decision == "both" else self.result.decision == "file"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    scored: list[ScoredDraft]
+    rubric: Rubric
+    reward: Estimate
+    dimensions: dict[str, float]
+    decisions: BinaryEvalWithCI
+    recall_per_typology: dict[str, tuple[int, int]]
+    failures: dict[str, int]  # bucket -> drafts with a failure in it
+    warning: str
+
+    def summary(self) -> dict[str, Any]:
+        """The figures, as plain JSON values."""
+        return {
+            "rubric": self.rubric.name,
+            "rubric_version": self.rubric.version,
+            "drafts": len(self.scored),
+            "reward": asdict(self.reward),
+            "dimensions": self.dimensions,
+            "decisions": asdict(self.decisions),
+            "recall_per_typology": self.recall_per_typology,
+            "failures": self.failures,
+            "warning": self.warning,
+        }
+
+
+def circularity(cases: Iterable[Case]) -> str:
+    """The warning that these cases call for, if any."""
+    by_rules = {case.id for case in cases if case.label().source == "rules"}
+    return CIRCULAR.format(len(by_rules)) if by_rules else ""
+
+
+def score_drafts(cases: Sequence[Case], drafts: Sequence[DraftRecord], rubric: Rubric) -> list[ScoredDraft]:
+    return [ScoredDraft(c, d, aml_reward(c, c.assessment, d.text, rubric)) for c, d in pair_up(cases, drafts)]
+
+
+def evaluate(
+    cases: Sequence[Case], drafts: Sequence[DraftRecord] | Sequence[str], rubric: str | Path | Rubric = "strict", seed: int = 0
+) -> Evaluation:
+    """`drafts` are records, or one text for each case in order."""
+    if not drafts or (isinstance(drafts[0], str) and len(drafts) != len(cases)):
+        raise InputError(f"{len(drafts)} drafts came with {len(cases)} cases; give one for each")
+    records = [DraftRecord(id=cases[i].id, case_id=cases[i].id, text=d) if isinstance(d, str) else d for i, d in enumerate(drafts)]
+    chosen = load_rubric(rubric)
+    scored = score_drafts(cases, records, chosen)
+    buckets = Counter(b for s in scored for b in sorted({str(check.related_failure) for check in s.result.failures}))
+    return Evaluation(
+        scored,
+        chosen,
+        mean_with_ci([s.result.total for s in scored], seed),
+        {name: fmean(s.result.dimensions[name] for s in scored) for name in chosen.weights},
+        binary_eval_with_ci(((s.case.label().suspicious, s.filed) for s in scored), seed),
+        recall_per_typology((s.case.label().typology, s.filed) for s in scored),
+        dict(buckets.most_common()),
+        circularity(s.case for s in scored),
+    )
+
+
+def compare(first: Evaluation, second: Evaluation, seed: int = 0) -> dict[str, Estimate]:
+    """`first - second` in reward and in right decisions, paired by case. Several drafts of a case are averaged."""
+    sides: list[dict[str, list[ScoredDraft]]] = [{}, {}]
+    for side, evaluation in zip(sides, (first, second), strict=True):
+        for scored in evaluation.scored:
+            side.setdefault(scored.case.id, []).append(scored)
+    if unpaired := sides[0].keys() ^ sides[1].keys():
+        raise InputError(f"case {min(unpaired)} has a draft in only one of the two sets; a paired comparison needs the same cases")
+    ids = sorted(sides[0])
+    rewards = [[fmean(s.result.total for s in side[id_]) for id_ in ids] for side in sides]
+    right = [[fmean(s.filed == s.case.label().suspicious for s in side[id_]) for id_ in ids] for side in sides]
+    return {"reward": paired_difference(rewards[0], rewards[1], seed), "right decisions": paired_difference(right[0], right[1], seed)}

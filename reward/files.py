@@ -1,0 +1,156 @@
+"""Read cases and drafts with errors that name the line, and write files atomically."""
+
+import codecs
+import json
+import os
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from reward.case import Case, InputError, Record, Text
+
+PathLike = str | os.PathLike[str]
+Model = TypeVar("Model", bound=BaseModel)
+DRAFT_SUFFIXES = (".md", ".txt")
+
+
+class DraftRecord(Record):
+    """One line of a drafts file. Other fields, such as the model's name, are allowed."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    id: Text
+    case_id: Text
+    text: Any  # kept from pydantic's `str`, which refuses the lone surrogates that a model can write
+
+    def to_json(self) -> str:
+        return to_json({"id": self.id, "case_id": self.case_id, "text": self.text})
+
+
+def to_json(record: Mapping[str, Any]) -> str:
+    """One JSON line that any UTF-8 stream can carry."""
+    return json.dumps(record, ensure_ascii=False).encode("utf-8", "backslashreplace").decode()
+
+
+def read_text(path: PathLike) -> str:
+    """A text file in UTF-8, or in the UTF-16 that Windows shells write."""
+    try:
+        data = Path(path).read_bytes()
+        return data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+    except UnicodeDecodeError as error:
+        line = data[: error.start].count(b"\n") + 1
+        raise InputError(f"{path}, line {line}: not UTF-8; save the file as UTF-8") from None
+
+
+def read_records(path: PathLike) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each object of a JSON Lines file, after its place (`cases.jsonl, line 3`)."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            place = f"{path}, line {number}"
+            yield place, _json_object(line, place)
+
+
+def _json_object(line: str, place: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line, parse_float=Decimal)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{place}: not JSON ({getattr(error, 'msg', error)}); write one object a line") from None
+    if not isinstance(record, dict):
+        raise InputError(f"{place}: expected a JSON object; write one object a line")
+    return record
+
+
+def validated(model: type[Model], record: object, place: str) -> Model:
+    """`record` as `model`, or an error that names the place and the field."""
+    try:
+        return model.model_validate(record)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        message = first["msg"].removeprefix("Value error, ")
+        raise InputError(f"{place}: {field + ': ' if field else ''}{message}") from None
+
+
+def parse_case(value: object, place: str) -> Case:
+    """A case from an object, a mapping or a JSON string."""
+    return validated(Case, _json_object(value, place) if isinstance(value, str) else value, place)
+
+
+def load_cases(path: PathLike) -> list[Case]:
+    """The cases of a cases file or of a file of training rows."""
+    cases: dict[str, Case] = {}
+    for place, record in read_records(path):
+        case = parse_case(record.get("case", record), place)
+        if cases.setdefault(case.id, case) != case:
+            raise InputError(f"{place}: a different case already has the id {case.id}; ids must be unique")
+    if not cases:
+        raise InputError(f"{path}: holds no cases")
+    return list(cases.values())
+
+
+def load_drafts(path: PathLike) -> list[DraftRecord]:
+    """The drafts of a JSON Lines file, of a folder of `<case id>.md` or `.txt` files, or of one such file."""
+    path = Path(path)
+    drafts: dict[str, DraftRecord] = {}
+    if path.is_dir() or path.suffix.lower() in DRAFT_SUFFIXES:
+        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+            if file.suffix.lower() in DRAFT_SUFFIXES and not file.name.startswith("."):
+                name = file.name if file.stem in drafts else file.stem
+                drafts[name] = DraftRecord(id=name, case_id=file.stem, text=read_text(file))
+    else:
+        for place, record in read_records(path):
+            draft = validated(DraftRecord, record, place)
+            if not isinstance(draft.text, str):
+                raise InputError(f"{place}: text: must be a string")
+            if draft.id in drafts:
+                raise InputError(f"{place}: the draft id {draft.id} is used twice; ids must be unique")
+            drafts[draft.id] = draft
+    if not drafts:
+        raise InputError(f"{path}: holds no drafts")
+    return list(drafts.values())
+
+
+def pair_up(cases: Sequence[Case], drafts: Iterable[DraftRecord]) -> list[tuple[Case, DraftRecord]]:
+    """Each draft beside its case."""
+    by_id = {case.id: case for case in cases}
+    pairs = []
+    for draft in drafts:
+        if draft.case_id not in by_id:
+            known = ", ".join(list(by_id)[:3]) + (", ..." if len(by_id) > 3 else "")
+            raise InputError(
+                f"draft {draft.id}: there is no case {draft.case_id} (the cases are {known}); "
+                "set its case_id, or name the file <case id>.md"
+            )
+        pairs.append((by_id[draft.case_id], draft))
+    return pairs
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` once the block has succeeded."""
+    path = Path(path)
+    temporary = path.parent / f".{path.name}.{uuid.uuid4().hex[:8]}.tmp"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield temporary
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror})") from None
+
+
+def write_lines(path: PathLike, lines: Iterable[str]) -> None:
+    """Write a whole file or, on any failure, leave the old one."""
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", errors="replace", newline="") as out:
+        out.writelines(f"{line}\n" for line in lines)
+        out.flush()
+        os.fsync(out.fileno())

@@ -1,0 +1,102 @@
+"""Score a draft against its case, or verify its facts.
+
+    result = aml_reward(case, case.assessment, text)
+    findings = verify(case, text)
+
+Neither calls a model, a clock or a random source.
+"""
+
+import importlib
+import runpy
+import tomllib
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal
+
+from reward.case import Assessment, Case, InputError, Record
+from reward.draft import Draft, parse
+from reward.files import read_text, validated
+from reward.rubric.basic import BASIC
+from reward.rubric.core import LONGEST_DRAFT, TOO_LONG, Result, Rubric
+from reward.rubric.facts import Facts, check_facts, ledger_of
+from reward.rubric.strict import STRICT
+
+RUBRICS = {"strict": STRICT, "basic": BASIC}
+NOT_CHECKED = (
+    "Not checked: intent, tone, fluency, percentages, durations, and statements with no figure or name. "
+    "A clean result never means that a report is safe to file."
+)
+
+
+class _RubricFile(Record):
+    name: str | None = None
+    base: Literal["strict", "basic"] = "strict"
+    weights: dict[str, float] | None = None
+    thresholds: dict[str, list[Decimal]] | None = None
+    typologies: dict[str, list[str]] | None = None
+
+
+def load_object(spec: str) -> Any:
+    """What `file.py:name` or `module:name` refers to. This runs the user's code."""
+    source, _, name = spec.rpartition(":")
+    if source.endswith(".py") and not Path(source).is_file():
+        raise InputError(f"{source}: no such file")
+    try:
+        names = runpy.run_path(source) if source.endswith(".py") else vars(importlib.import_module(source))
+    except (ImportError, SyntaxError) as error:
+        raise InputError(f"{source}: cannot be loaded ({error})") from None
+    if name not in names:
+        raise InputError(f"{source}: defines no {name!r}")
+    return names[name]
+
+
+def load_rubric(spec: str | Path | Rubric) -> Rubric:
+    """`strict`, `basic`, a TOML file of changes, or `file.py:name`."""
+    if isinstance(spec, Rubric):
+        return spec
+    spec = str(spec)
+    if spec in RUBRICS:
+        return RUBRICS[spec]
+    if spec.endswith(".toml"):
+        try:
+            file = validated(_RubricFile, tomllib.loads(read_text(spec)), spec)
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{spec}: not TOML ({error})") from None
+        try:
+            return RUBRICS[file.base].extend(file.name or Path(spec).stem, **file.model_dump(exclude={"name", "base"}))
+        except InputError as error:
+            raise InputError(f"{spec}: {error}") from None
+    if ":" in spec[1:] and isinstance(found := load_object(spec), Rubric):
+        return found
+    raise InputError(f"{spec!r} is not a rubric; give strict, basic, a .toml file, or file.py:name of a Rubric")
+
+
+def aml_reward(case: Case, assessment: Assessment | None, text: str, rubric: str | Path | Rubric = "strict") -> Result:
+    """Score a draft in 0..1, with each dimension and check. Any string gets a score."""
+    if assessment is None:
+        raise InputError(f"case {case.id} has no assessment to score against; add one, or use verify, which needs no label")
+    return load_rubric(rubric).score(case, assessment, text)
+
+
+@dataclass(frozen=True)
+class Discrepancy:
+    """A claim that the ledger contradicts."""
+
+    kind: str
+    quote: str
+    detail: str
+
+
+def read_claims(case: Case, text: str, rubric: str | Path | Rubric = "strict") -> tuple[Draft, Facts]:
+    """A draft as parsed, and all its claims, true and false. The case's label is not used."""
+    ledger = ledger_of(case)
+    draft = parse(text, ledger.vocabulary)
+    return draft, check_facts(draft, ledger, load_rubric(rubric).thresholds)
+
+
+def verify(case: Case, text: str, rubric: str | Path | Rubric = "strict") -> list[Discrepancy]:
+    """The false claims of any narrative. It needs no label, heading or anchor; `rubric` gives the thresholds."""
+    if len(text) > LONGEST_DRAFT:
+        return [Discrepancy("length", text[:40], TOO_LONG.format(len(text)))]
+    return [Discrepancy(claim.kind, claim.quote, claim.detail) for claim in read_claims(case, text, rubric)[1].false()]

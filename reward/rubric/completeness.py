@@ -1,0 +1,139 @@
+"""The strict rubric's checks that a report, or a no-filing note, says all that it must."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+
+from reward.draft.layout import SECTIONS
+from reward.draft.mentions import Amount, Day, Sentence
+from reward.money import show
+from reward.rubric.core import Context, Finding
+from reward.rubric.facts.figures import describes, in_currency
+from reward.rubric.facts.subject import names_subject
+
+SUBSTANCE = 4  # words of its own, in a section that names nothing from the ledger
+REPEAT_FACTOR = 0.9
+
+
+def _own_words(sentence: Sentence) -> set[str]:
+    return {word for word in sentence.words if word.isalpha() and (len(word) > 1 or not word.isascii())}
+
+
+def _body(context: Context) -> Iterator[Sentence]:
+    """The sentences that can give a section substance. A disclosure ends its section, and a repeat is not new."""
+    closers = {*context.draft.ai_disclosures, *context.draft.review_requests}
+    seen, closed = set(), -1
+    for sentence in context.draft.sentences:
+        if sentence in closers:
+            closed = sentence.passage.block
+        elif not sentence.passage.title and sentence.passage.block != closed and sentence.low not in seen:
+            seen.add(sentence.low)
+            yield sentence
+
+
+def sections_have_substance(context: Context) -> Finding | None:
+    """Each of the six questions is answered. Without this, six headings are a report."""
+    if not context.assessment.suspicious:
+        return None
+    words: dict[str, set[str]] = {name: set() for name in SECTIONS}
+    answered = set()
+    for sentence in _body(context):
+        own = _own_words(sentence)
+        for name in sentence.passage.sections:
+            if name in words:
+                words[name] |= own
+                if len(words[name]) >= SUBSTANCE or _answers(name, sentence, own):
+                    answered.add(name)
+    missing = [name.title() for name in SECTIONS if name not in answered]
+    return Finding.of((len(answered) / len(SECTIONS)) ** 2, f"nothing of substance under {', '.join(missing)}")
+
+
+def _answers(section: str, sentence: Sentence, own: set[str]) -> bool:
+    """A name, a period or a place is an answer in itself."""
+    if section == "who":
+        return bool(sentence.of_kind("party", "account"))
+    if section == "when":
+        return len(sentence.dates) > 1 or bool(sentence.dates and own)
+    if section == "where":
+        return bool(sentence.of_kind("place", "channel", "account"))
+    return len(own) >= 2 and bool(sentence.amounts or sentence.of_kind("typology"))
+
+
+def subject_named(context: Context) -> Finding:
+    """Without this, one report fits every customer."""
+    subject = context.case.subject
+    named = names_subject(context.draft, subject) and not context.facts.false("subject")
+    return Finding.of(named, f"the subject is {subject.name}, account {subject.account}")
+
+
+def period_stated(context: Context) -> Finding | None:
+    """The first and last suspicious dates are given as the period. Without this, When can be boilerplate."""
+    if not context.evidence:
+        return None
+    first, last = context.evidence.span
+    facts = context.facts
+    under_when = [day for sentence, day in facts.days if "when" in sentence.passage.sections]
+    slips = [claim for claim in facts.false("date") if "when" in claim.sentence.passage.sections and not claim.about]
+    days: list[Day] = under_when or ([] if facts.periods else [day for _, day in facts.days])
+    as_range = any(start.fits(first) and end.fits(last) for start, end in facts.periods)
+    as_dates = any(day.fits(first) for day in days) and any(day.fits(last) for day in days)
+    stated = (as_dates or (as_range and not under_when)) and not slips
+    return Finding.of(stated, f"the suspicious activity runs from {first} to {last}")
+
+
+def total_stated(context: Context) -> Finding | None:
+    """The evidence's total appears, in, out or gross. Beside a false total it counts for nothing, or hedging would pay."""
+    if not context.evidence:
+        return None
+    facts, evidence = context.facts, context.evidence
+    amounts = [c.mention for c in facts.claims if isinstance(c.mention, Amount) and not c.detail]
+    exact = [amount for amount in amounts if amount.hedge in ("", "about") and not amount.ranged]
+    stated = {c for total, c in evidence.totals for a in exact if describes(a, total) and in_currency(a, c)}
+    share = 0 if facts.false("total") else len(stated) / len(evidence.sums)
+    totals = " + ".join(show(total, currency) for currency, total in evidence.sums.items())
+    return Finding.of(share, f"the suspicious transactions total {totals}")
+
+
+def decision_stated(context: Context) -> Finding | None:
+    """A no-filing note says so."""
+    if context.assessment.suspicious:
+        return None
+    return Finding.of(context.draft.decision == "clear", "a normal case needs the line `Decision: No SAR`")
+
+
+def reason_given(context: Context) -> Finding | None:
+    """A no-filing note reasons from a transaction. Without this, a bare refusal clears any customer."""
+    if context.assessment.suspicious:
+        return None
+    body = list(_body(context))
+    cited = {s.passage.block for s in body if s.anchors} & {s.passage.block for s in body if s.amounts}
+    words = {word for sentence in body if "who" not in sentence.passage.sections or sentence.anchors for word in _own_words(sentence)}
+    reasoned = cited and any(s.dates for s in body) and len(words - {"decision", "no", "sar"}) >= SUBSTANCE
+    return Finding.of(bool(reasoned), "no reason that cites a transaction with its date and amount")
+
+
+def no_repetition(context: Context) -> Finding:
+    """Saying something again is a fault. Repeats are counted and not averaged, so that padding cannot dilute them."""
+    counts: Counter[Hashable] = Counter()
+    cited: set[str] = set()
+    fresh_line, repeats, example = -1, 0, ""
+    for sentence in context.draft.sentences:
+        ids = [id_ for anchor in sentence.anchors for id_ in anchor.ids]
+        if not cited.issuperset(ids):
+            cited.update(ids)
+            fresh_line = sentence.passage.line
+        figures = (*(a.value for a in sentence.amounts), *(d.readings for d in sentence.dates), *(t.value for t in sentence.terms))
+        own = tuple(word for word in sentence.words if word.isalpha())
+        key = (own or sentence.low, tuple(ids), figures)
+        counts[key] += sentence.passage.line != fresh_line or counts[key] > len(cited)
+        found = counts[key] > (1 if len(own) >= 5 and not sentence.passage.item else 1 + len(cited))
+        extra = found + _loops(sentence, len(ids) - len(set(ids)), len(set(figures)))
+        repeats, example = repeats + extra, example or (sentence.text[:60] if extra else "")
+    return Finding.of(REPEAT_FACTOR ** max(0, repeats - 1), f'{repeats} repeats, the first being "{example}"')
+
+
+def _loops(sentence: Sentence, repeated_anchors: int, figures: int) -> int:
+    """How often a long sentence goes round in a circle, beyond what listing its figures needs."""
+    tokens = sentence.words
+    runs = Counter(zip(tokens, tokens[1:], tokens[2:], strict=False)) if len(tokens) > 20 else None
+    phrase = max(runs.values()) - figures - 3 if runs else 0
+    return max(0, phrase, repeated_anchors - len({a.ids for a in sentence.anchors}) * 2)

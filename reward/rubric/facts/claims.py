@@ -1,0 +1,50 @@
+"""What checking a draft found."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from reward.draft.mentions import Amount, Date, Day, Mention, Sentence
+
+KINDS = ("anchor", "amount", "currency", "date", "total", "count", "direction", "party", "channel", "subject")
+
+
+@dataclass(slots=True, eq=False)
+class Claim:
+    kind: str
+    sentence: Sentence
+    mention: Mention
+    detail: str = ""  # what the ledger says instead; empty when the claim is true
+    about: tuple[str, ...] = ()  # transaction ids
+
+    @property
+    def quote(self) -> str:
+        return self.sentence.quote(self.mention)
+
+    @property
+    def identity(self) -> Hashable:
+        """The same false claim, made twice or spelt twice, counts once."""
+        mention = self.mention
+        value = mention.value if isinstance(mention, Amount) else mention.readings[0][1:] if isinstance(mention, Date) else None
+        return self.kind, self.quote.lower() if value is None else value, self.about
+
+
+@dataclass
+class Facts:
+    """The sets hold transaction ids."""
+
+    claims: list[Claim] = field(default_factory=list)
+    amounts: set[str] = field(default_factory=set)  # amount stated correctly
+    dates: set[str] = field(default_factory=set)  # date stated correctly
+    supported: set[str] = field(default_factory=set)  # cited by an anchor that has a true figure beside it
+    anchored: set[str] = field(default_factory=set)
+    reported: dict[str, Sentence] = field(default_factory=dict)  # cited or stated, and not as innocent
+    periods: list[tuple[Day, Day]] = field(default_factory=list)
+    days: list[tuple[Sentence, Day]] = field(default_factory=list)
+
+    def false(self, *kinds: str) -> list[Claim]:
+        """The distinct false claims, of some kinds or of all."""
+        found: dict[Hashable, Claim] = {}
+        for claim in self.claims:
+            if claim.detail and (not kinds or claim.kind in kinds):
+                found.setdefault(claim.identity, claim)
+        return list(found.values())

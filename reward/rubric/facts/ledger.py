@@ -1,0 +1,159 @@
+"""A case, indexed so that checking a claim costs the same on five transactions as on five thousand."""
+
+import datetime as dt
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from decimal import Decimal
+from functools import cached_property, lru_cache
+
+from reward.case import Case, Transaction
+from reward.draft import parse
+from reward.draft.mentions import Amount, Day
+from reward.draft.vocabulary import Vocabulary
+from reward.money import channel_key
+
+Figure = tuple[Decimal, str]  # an amount and its currency
+Facet = tuple[str, Hashable]  # ("place", "Dubai"), ("day", Day(0, 3, 2))
+
+
+def day_forms(date: dt.date) -> tuple[Day, ...]:
+    """Every way in which a draft can truly refer to a date."""
+    year, month, day = date.year, date.month, date.day
+    return Day(year, month, day), Day(0, month, day), Day(0, 0, day), Day(year, month, 0), Day(0, month, 0)
+
+
+class Group:
+    """Some transactions of one ledger, and what can truly be said of them."""
+
+    def __init__(self, transactions: Iterable[Transaction], account: str) -> None:
+        self.transactions = tuple(transactions)
+        self.account = account
+        self._parts: dict[str, dict[Hashable, Group]] = {}
+
+    def __len__(self) -> int:
+        return len(self.transactions)
+
+    def subset(self, transactions: Iterable[Transaction]) -> "Group":
+        return Group(transactions, self.account)
+
+    def by(self, facet: str) -> "dict[Hashable, Group]":
+        """The group split by `amount`, `day`, `direction`, `channel`, `place`, `party`, `sender` or `receiver`."""
+        if facet not in self._parts:
+            members: dict[Hashable, list[Transaction]] = {}
+            keys = FACETS[facet]
+            for transaction in self.transactions:
+                for key in keys(transaction, self.account):
+                    members.setdefault(key, []).append(transaction)
+            whole = len(self.transactions)
+            self._parts[facet] = {k: self if len(m) == whole else self.subset(m) for k, m in members.items()}
+        return self._parts[facet]
+
+    @cached_property
+    def sums(self) -> dict[str, Decimal]:
+        """The total in each currency. Currencies are never added together."""
+        sums: dict[str, Decimal] = {}
+        for transaction in self.transactions:
+            sums[transaction.currency] = sums.get(transaction.currency, 0) + transaction.amount
+        return sums
+
+    @cached_property
+    def totals(self) -> list[Figure]:
+        """Gross, in and out."""
+        parts = dict.fromkeys([self, *self.by("direction").values()])
+        return [(total, currency) for part in parts for currency, total in part.sums.items()]
+
+    @cached_property
+    def nets(self) -> list[Figure]:
+        ways = self.by("direction")
+        if "in" not in ways or "out" not in ways:
+            return []
+        return [(abs(total - ways["out"].sums[c]), c) for c, total in ways["in"].sums.items() if c in ways["out"].sums]
+
+    @cached_property
+    def averages(self) -> list[Figure]:
+        """Means and medians."""
+        figures = []
+        for part in dict.fromkeys([self, *self.by("direction").values()]):
+            for currency, total in part.sums.items():
+                amounts = sorted(t.amount for t in part.transactions if t.currency == currency)
+                middle = (amounts[len(amounts) // 2] + amounts[(len(amounts) - 1) // 2]) / 2
+                figures += [(total / len(amounts), currency), (middle, currency)]
+        return figures
+
+    @cached_property
+    def _ladder(self) -> list[Figure]:
+        return sorted({(t.amount, t.currency) for t in self.transactions})
+
+    def near(self, value: Decimal) -> list[Figure]:
+        """The few amounts on either side of a value."""
+        index = bisect_left(self._ladder, (value, ""))
+        return self._ladder[max(0, index - 4) : index + 4]
+
+    @cached_property
+    def span(self) -> tuple[dt.date, dt.date]:
+        dates = [t.date for t in self.transactions]
+        return min(dates), max(dates)
+
+
+FACETS: dict[str, Callable[[Transaction, str], Sequence[Hashable]]] = {
+    "amount": lambda t, _: (t.amount,),
+    "day": lambda t, _: day_forms(t.date),
+    "date": lambda t, _: (t.date,),
+    "direction": lambda t, account: (t.direction(account),),
+    "channel": lambda t, _: (channel_key(t.channel),),
+    "place": lambda t, _: (t.location,) if t.location else (),
+    "party": lambda t, _: tuple({t.sender: 0, t.receiver: 0}),
+    "sender": lambda t, _: (t.sender,),
+    "receiver": lambda t, _: (t.receiver,),
+}
+
+
+class Ledger:
+    def __init__(self, case: Case) -> None:
+        subject, rows = case.subject, case.transactions
+        self.case = case
+        self.account = subject.account
+        self.all = Group(rows, subject.account)
+        self.by_id = {t.id: t for t in rows}
+        self._alone: dict[str, Group] = {}
+        memos = {t.memo for t in rows if t.memo}
+        parties = {name: name for t in rows for name in (t.sender, t.receiver) if name}
+        self.vocabulary = Vocabulary.of(
+            ids={t.id: t.id for t in rows} | {t.ref: t.id for t in rows if t.ref and t.ref not in self.by_id},
+            parties={subject.name: subject.account, subject.account: subject.account}
+            | {name: party for name, party in parties.items() if name != subject.name},
+            places={t.location for t in rows if t.location},
+            memos=memos,
+            prose=" ".join({subject.profile, *(t.channel for t in rows)}),
+            currencies={t.currency for t in rows},
+        )
+        self._notes = "\n\n".join([subject.profile, *sorted(memo for memo in memos if not memo.isalpha())])
+
+    def group(self, ids: Sequence[str]) -> Group:
+        if len(ids) != 1:
+            return self.all.subset(self.by_id[id_] for id_ in dict.fromkeys(ids))
+        if ids[0] not in self._alone:
+            self._alone[ids[0]] = self.all.subset([self.by_id[ids[0]]])
+        return self._alone[ids[0]]
+
+    @cached_property
+    def _quotable(self) -> tuple[list[Amount], set[Day]]:
+        sentences = parse(self._notes, self.vocabulary).sentences
+        days = {day for sentence in sentences for date in sentence.dates for day in date.readings}
+        days |= {form for d in days for form in (Day(0, d.month, d.day), Day(d.year, d.month, 0))}
+        return [amount for sentence in sentences for amount in sentence.amounts], days
+
+    @cached_property
+    def quoted_amounts(self) -> dict[Decimal, tuple[str, ...]]:
+        """The figures of the profile, and then of the memos, with their currencies."""
+        return {amount.value: amount.currencies for amount in self._quotable[0]}
+
+    @property
+    def quoted_days(self) -> set[Day]:
+        return self._quotable[1]
+
+
+@lru_cache(maxsize=64)
+def ledger_of(case: Case) -> Ledger:
+    """The drafts of one group share a case, and so its index."""
+    return Ledger(case)

@@ -1,0 +1,183 @@
+"""The sets of transactions that a total or a count may speak of, and the other figures that a draft may truly state.
+
+Any sum of some rows is a true sum of something. So a subtotal counts only when its sentence says which rows it
+means: by anchors, a party, a place, dates, or a count.
+"""
+
+import datetime as dt
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from itertools import combinations, islice, pairwise
+
+from reward.draft.mentions import Amount, Count, Date, Day, Sentence
+from reward.rubric.facts.figures import any_true
+from reward.rubric.facts.ledger import Figure, Group, Ledger
+
+SMALL = 24  # transactions; every pair or run is tried only in a group up to this size
+MOST_RANGES = 40  # distinct date ranges in one draft that get a subtotal of their own
+
+TOTAL_BEFORE = re.compile(
+    r"(?:\b(?:total\w*|subtotal|sum(?:ming)?|aggregat\w+|combined|cumulative\w*|altogether|amount(?:ing|ed|s)? to|add(?:s|ing|ed)? up to|gross|worth)\b"
+    r"|合计|共计?|总[计额金共]|累计|小计)(?:(?!\b(?:each|from|including|of which|between|and)\b)[^\d;,\[])*$"
+)
+TOTAL_AFTER = re.compile(r"(?: (?:in|of) \w+)?,? (?:in total|total\b(?!l?ing|:| of)|in all\b|altogether|combined|in aggregate)")
+THRESHOLD_CUE = re.compile(
+    r"threshold|limit|\bctrs?\b|report|trigger|\bunder|\bbelow|\bsub-|\babove|\bover\b|exceed|\bnear|\bclose|\bmark\b|\blevel|\bline\b"
+    r"|\bshort of|reach|minimum|requirement|标准|门槛|限额|阈值|起点|低于|以[上下]|大额"
+)
+NAMES_A_THRESHOLD = re.compile(r"(?: [a-z-]+){0,3} threshold|的?(?:大额)?(?:现金)?(?:交易)?报告(?:标准|门槛|起点)")
+PROFILE_CUE = re.compile(r"expect|profile|month|year|annual|week|stated|declared|income|salary|turnover|usual|normal|typical|预计|每月|月均|收入")
+AVERAGE_CUE = re.compile(r"averag|\bmean\b|median|\beach\b|\bper\b|平均|均值|每笔")
+DIFFERENCE_CUE = re.compile(
+    r"\b(?:kept|keep\w*|retain\w*|retention|left|leav\w+|remain\w*|stay\w*|differ\w*|less|lower|smaller|higher|more|margin|fees?|cut"
+    r"|commission|short\w*|below|under|above|gap|spread|balance|net|within|minus|residual|excess|exceed\w*|shrink\w*|lost|loss|apart"
+    r"|deduct\w*|shav\w+|skim\w*|reduc\w+|drop\w*|all but|held back|surplus)\b|[差留余剩净少扣]|低于|[=−]"
+)
+SUBSET_CUE = re.compile(r"\b(?:same|each|per|consecutive|successive|within|pairs?|round|cycle|leg|day|week|twice|apart|together)\b|同一|每|连续")
+PROFILE_FACTORS = [Decimal(n) / d for n, d in ((12, 1), (1, 12), (2, 1), (3, 1), (6, 1), (1, 2), (1, 3), (2, 3), (1, 4), (3, 4))]
+
+
+class Scopes:
+    """`bases` are the sets that need no qualifier: the ledger, what the draft reports and, with a label, the evidence."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        bases: Sequence[Group],
+        thresholds: Mapping[str, Sequence[Decimal]],
+        reading: Callable[[Date], Day],
+    ) -> None:
+        self.ledger = ledger
+        self.bases = [base for base in bases if base]
+        self.thresholds = [(value, currency) for currency, values in thresholds.items() for value in values]
+        self.reading = reading
+        self._between: dict[tuple[Group, Day, Day], Group] = {}
+
+    def groups(self, sentence: Sentence, local: Sequence[Group]) -> Iterator[Group]:
+        """The candidates for a claim in this sentence, likeliest first. `local` are those cited around it."""
+        bases = [*filter(None, local), *self.bases]
+        yield from bases
+        for base in bases:
+            channels = base.by("channel")
+            narrowed = [base, *(channels.values() if len(channels) <= SMALL else ())]
+            yield from narrowed[1:]
+            for group in dict.fromkeys(narrowed):
+                yield from self._qualified(sentence, group)
+
+    def _qualified(self, sentence: Sentence, group: Group) -> Iterator[Group]:
+        named: dict[str, list[Group]] = {"party": [], "place": [], "day": []}
+        for term in sentence.of_kind("party", "account", "place")[:SMALL]:
+            facet = "place" if term.kind == "place" else "party"
+            if term.value != group.account and (part := group.by(facet).get(term.value)):
+                named[facet].append(part)
+        for date in sentence.dates[:SMALL]:
+            if date.until:
+                yield self._in_range(group, self.reading(date), self.reading(date.until))
+            elif not date.ranged and (part := group.by("day").get(self.reading(date))):
+                named["day"].append(part)
+        for parts in named.values():
+            yield from parts
+            if len(parts) > 1 and len(group) <= SMALL:
+                yield group.subset({t.id: t for part in parts for t in part.transactions}.values())
+
+    def _in_range(self, group: Group, first: Day, last: Day) -> Group:
+        if (group, first, last) not in self._between and len(self._between) < MOST_RANGES * 8:
+            self._between[group, first, last] = group.subset(t for t in group.transactions if within(t.date, first, last))
+        return self._between.get((group, first, last)) or group.subset(())
+
+    def counted(self, sentence: Sentence, count: Count, local: Sequence[Group]) -> Iterator[Group]:
+        """The candidates for `four cash deposits`: those of the right direction and channel, of any size."""
+        inside = [term for term in sentence.terms if count.start <= term.start < count.end + 4 * (not sentence.low.isascii())]
+        for group in self.groups(sentence, local):
+            parts: list[Group] = [group, *group.by("direction").values()]
+            for facet in ("direction", "channel"):
+                wanted = {term.value for term in inside if term.kind == facet}
+                if len(wanted) == 1 and (value := wanted.pop()) in self.ledger.all.by(facet):
+                    parts = [part.by(facet)[value] for part in parts if value in part.by(facet)]
+            yield from parts
+
+    def count_is_true(self, sentence: Sentence, count: Count, local: Sequence[Group]) -> bool:
+        loose = count.partial or bool(SUBSET_CUE.search(sentence.low))
+        for group in self.counted(sentence, count, local):
+            if count.of == "transactions":
+                sizes = {len(group)}
+                if loose and len(group) <= SMALL:
+                    sizes |= {len(part) for facet in ("date", "place", "party") for part in group.by(facet).values()}
+            elif count.of == "places":
+                sizes = {len(group.by("place")) or count.value}  # a ledger without locations cannot say
+            else:
+                sides = [group.by(facet) for facet in ("party", "sender", "receiver")]
+                sizes = {len(side) - (None in side) - own * (group.account in side) for side in sides for own in (0, 1)}
+            if count.value in sizes or (count.partial and count.value <= max(sizes)):
+                return True
+        return False
+
+    def sums_of(self, sentence: Sentence, count: Count, local: Sequence[Group]) -> Iterator[Figure]:
+        """The totals of exactly `count` transactions: `four deposits totaling ...`."""
+        groups = list(dict.fromkeys(self.counted(sentence, count, local)))
+        for group in groups:
+            if len(group) == count.value:
+                yield from group.totals
+        listed = [group for group in groups if group is not self.ledger.all and len(group) == count.value]
+        if count.partial or not listed:
+            for group in groups:
+                if count.value < len(group) <= SMALL:
+                    for some in islice(combinations(group.transactions, count.value), 300):
+                        yield from ((total, currency) for currency, total in group.subset(some).sums.items())
+
+    def is_context(self, sentence: Sentence, amount: Amount, reach: int) -> bool:
+        """A legal threshold or a figure from the profile. `reach` is how far away the words that say so may be."""
+        around = sentence.before(amount, reach) + " " + sentence.after(amount, reach)
+        if THRESHOLD_CUE.search(around) and any_true(amount, self._thresholds(amount)):
+            return True
+        quoted = self.ledger.quoted_amounts
+        cued = bool(PROFILE_CUE.search(around))
+        if amount.value in quoted and (cued or reach > 100):
+            return not amount.currencies or not quoted[amount.value] or bool({*amount.currencies} & {*quoted[amount.value]})
+        profile = list(islice(quoted, 6))
+        return cued and any_true(amount, ((value * factor, "") for value in profile for factor in (1, *PROFILE_FACTORS)), derived=True)
+
+    def _thresholds(self, amount: Amount) -> Iterator[Figure]:
+        yield from (figure for figure in self.thresholds if figure[0] == amount.value)
+        known = {currency for _, currency in self.thresholds}
+        if known.isdisjoint(amount.currencies or self.ledger.all.sums) and len(amount.value.normalize().as_tuple().digits) <= 2:
+            yield amount.value, ""  # a round figure, in a currency whose thresholds are not listed
+
+    def is_derived(self, sentence: Sentence, amount: Amount, local: Sequence[Group]) -> bool:
+        """A net, a mean or a difference, where the sentence says that it is one."""
+        if AVERAGE_CUE.search(sentence.low) and any(any_true(amount, g.averages, derived=True) for g in self.groups(sentence, local)):
+            return True
+        if not DIFFERENCE_CUE.search(sentence.low):
+            return False
+        return amount.value == 0 or any_true(amount, self._differences(sentence, local))
+
+    def _differences(self, sentence: Sentence, local: Sequence[Group]) -> Iterator[Figure]:
+        for group in self.groups(sentence, local):
+            yield from group.nets
+        stated = [amount.value for amount in sentence.amounts[:SMALL]]
+        yield from ((abs(a - b), "") for a, b in combinations(stated, 2) if a != b and min(a, b))
+        marks = [*islice(self.ledger.quoted_amounts, 6)]
+        for group in (*local, *self.bases[:-1]) if len(self.bases) > 1 else self.bases:
+            rows = group.transactions[:SMALL]
+            pairs = combinations(rows, 2) if len(rows) <= 8 else pairwise(rows)
+            yield from ((abs(a.amount - b.amount), a.currency) for a, b in pairs if a.currency == b.currency)
+            for value, currency in [*group.totals, *((t.amount, t.currency) for t in rows)]:
+                limits = [limit for limit, unit in self.thresholds if unit == currency]
+                yield from ((abs(value - mark), currency) for mark in (*limits, *marks))
+            if len(rows) > 2:
+                yield max(t.amount for t in rows) - min(t.amount for t in rows), ""
+
+
+def within(date: dt.date, first: Day, last: Day) -> bool:
+    """Whether a date lies in a range whose ends may lack a year, a month or a day."""
+    start = (first.month or last.month or date.month, first.day or 1)
+    end = (last.month or first.month or date.month, last.day or 31)
+    wraps = start > end
+    end_year = last.year or (first.year + wraps if first.year else date.year + (wraps and (date.month, date.day) >= start))
+    start_year = first.year if first.year and not (wraps and first.year == end_year) else end_year - wraps
+    return (start_year, *start) <= (date.year, date.month, date.day) <= (end_year, *end)
+
+
+def is_total(sentence: Sentence, amount: Amount) -> bool:
+    return bool(TOTAL_BEFORE.search(sentence.before(amount, 60)) or TOTAL_AFTER.match(sentence.low, amount.end))

@@ -1,0 +1,190 @@
+"""A run's settings: a profile's defaults, the user's changes, and the arguments that they give to each library.
+
+Unsloth changes some of TRL's defaults on a GPU, silently, so every argument that matters is spelt out.
+"""
+
+import os
+import sys
+from collections.abc import Set
+from difflib import get_close_matches
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from reward.case import InputError, Record
+from reward.datasets.prompts import Task
+from reward.files import validated
+from reward.training import machine
+
+LARGE_GPU = 22  # gigabytes
+GPU_MODEL = "unsloth/Qwen3-4B-Instruct-2507"
+
+
+class Settings(Record):
+    """The defaults are those of the `cpu` profile."""
+
+    profile: str
+    gpu: bool
+    task: Task = "draft"
+    model_name: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    rubric: str = "strict"
+    seed: NonNegativeInt = 0
+    train_cases: str = ""
+    eval_cases: str = ""
+    train_count: PositiveInt = 512
+    eval_count: PositiveInt = 16
+    ledger_rows: int = Field(5, ge=5)
+    max_prompt_tokens: PositiveInt = 400
+    max_completion_tokens: PositiveInt = 224
+    load_in_4bit: bool = False
+    lora_rank: PositiveInt = 16
+    sft_steps: NonNegativeInt = 40
+    sft_batch_size: PositiveInt = 4
+    sft_learning_rate: PositiveFloat = 1e-3
+    grpo_steps: PositiveInt = 16
+    prompts_per_step: PositiveInt = 1
+    num_generations: int = Field(8, ge=2)
+    learning_rate: PositiveFloat = 5e-5
+    beta: NonNegativeFloat = 0.0
+    temperature: PositiveFloat = 0.8
+    scale_rewards: Literal["group", "batch", "none"] = "group"
+    save_steps: PositiveInt = 4
+    fast_cpu: bool = True
+    use_vllm: bool = False
+
+    def model_args(self) -> dict[str, Any]:
+        """For `FastLanguageModel.from_pretrained`. A GPU's dtype is left to Unsloth: a T4 has no bf16."""
+        args = {"max_seq_length": self.max_prompt_tokens + self.max_completion_tokens, "load_in_4bit": self.load_in_4bit}
+        if not self.gpu:
+            return args | {"dtype": "float32", "use_gradient_checkpointing": False}
+        return args | ({"fast_inference": True, "max_lora_rank": self.lora_rank} if self.use_vllm else {})
+
+    def lora_args(self) -> dict[str, Any]:
+        """For `FastLanguageModel.get_peft_model`."""
+        return {
+            "r": self.lora_rank,
+            "lora_alpha": self.lora_rank * 2,
+            "lora_dropout": 0.0,
+            "use_gradient_checkpointing": "unsloth" if self.gpu else False,
+            "random_state": self.seed,
+        }
+
+    def _trainer_args(self) -> dict[str, Any]:
+        on_cpu = {"use_cpu": True, "bf16": False, "gradient_checkpointing": False}
+        return ({} if self.gpu else on_cpu) | {
+            "seed": self.seed,
+            "optim": "adamw_8bit" if self.gpu else "adamw_torch_fused",
+            "weight_decay": 0.0,
+            "max_grad_norm": 1.0,
+            "logging_steps": 1,
+            "save_strategy": "steps",
+            "save_steps": self.save_steps,
+            "save_total_limit": 2,  # one stays whole while the next is written
+            "report_to": "none",
+        }
+
+    def sft_args(self) -> dict[str, Any]:
+        """For `SFTConfig`."""
+        return self._trainer_args() | {
+            "max_steps": self.sft_steps,
+            "per_device_train_batch_size": self.sft_batch_size,
+            "gradient_accumulation_steps": 1,
+            "learning_rate": self.sft_learning_rate,
+            "lr_scheduler_type": "linear",
+            "warmup_steps": self.sft_steps // 10,
+            "max_length": self.max_prompt_tokens + self.max_completion_tokens,
+            "completion_only_loss": True,
+        }
+
+    def grpo_args(self) -> dict[str, Any]:
+        """For `GRPOConfig`. A batch is exactly one group, which both back ends accept unchanged."""
+        return self._trainer_args() | {
+            "max_steps": self.grpo_steps,
+            "num_generations": self.num_generations,
+            "per_device_train_batch_size": self.num_generations,
+            "gradient_accumulation_steps": self.prompts_per_step,
+            "max_completion_length": self.max_completion_tokens,
+            "learning_rate": self.learning_rate,
+            "lr_scheduler_type": "constant",
+            "warmup_steps": 0,
+            "temperature": self.temperature,
+            "beta": self.beta,
+            "scale_rewards": self.scale_rewards,
+            "loss_type": "bnpo",  # with "dapo" or "dr_grpo", Unsloth rewrites the arguments below on a GPU
+            "epsilon": 0.2,
+            "epsilon_high": 0.2,
+            "mask_truncated_completions": False,
+            "use_vllm": self.use_vllm,
+        }
+
+
+_ON_GPU = {
+    "task": "triage",
+    "model_name": GPU_MODEL,
+    "train_count": 2048,
+    "eval_count": 96,
+    "sft_learning_rate": 2e-4,
+    "learning_rate": 1e-5,
+    "temperature": 1.0,
+    "save_steps": 10,
+}
+PROFILES: dict[str, dict[str, Any]] = {
+    "smoke": {"train_count": 32, "eval_count": 2, "sft_steps": 12, "sft_batch_size": 2, "sft_learning_rate": 2e-3, "grpo_steps": 2},
+    "cpu": {},
+    "t4": _ON_GPU
+    | {"load_in_4bit": True, "ledger_rows": 8, "max_prompt_tokens": 768, "max_completion_tokens": 512, "sft_steps": 20, "grpo_steps": 100},
+    "large-gpu": _ON_GPU
+    | {
+        "ledger_rows": 16,
+        "max_prompt_tokens": 2048,
+        "max_completion_tokens": 1024,
+        "lora_rank": 32,
+        "sft_steps": 20,
+        "grpo_steps": 300,
+        "prompts_per_step": 4,
+    },
+}
+GPU_PROFILES = ("t4", "large-gpu")
+NOTEBOOK_ONLY = ("run_dir",)
+
+
+def profile_settings(profile: str, gpu: bool | None = None, **changes: Any) -> Settings:
+    """A profile with changes, whatever the hardware. A change of None keeps the default."""
+    if profile not in PROFILES:
+        raise InputError(f"there is no profile {profile!r}; choose from {', '.join(PROFILES)}")
+    given = {name: value for name, value in changes.items() if value is not None}
+    record = PROFILES[profile] | given | {"profile": profile, "gpu": profile in GPU_PROFILES if gpu is None else gpu}
+    settings = validated(Settings, record, "parameters")
+    if (settings.use_vllm or settings.load_in_4bit) and not settings.gpu:
+        raise InputError("parameters: use_vllm and load_in_4bit need a GPU; leave them unset")
+    return settings
+
+
+def choose_settings(profile: str = "auto", **changes: Any) -> Settings:
+    """Settings for this machine. Call it before importing unsloth, which picks its back end once."""
+    memory = machine.gpu_gigabytes()
+    if profile == "auto":
+        profile = "large-gpu" if memory >= LARGE_GPU else "t4" if memory else "cpu"
+    if profile in GPU_PROFILES and not memory:
+        raise InputError(f"the profile {profile} needs a GPU and none was found; turn one on, or use the profile cpu")
+    if not memory:
+        print(machine.NO_GPU, file=sys.stderr)
+    elif profile == "cpu":
+        os.environ["UNSLOTH_FORCE_CPU"] = "1"
+    return profile_settings(profile, bool(memory) and profile != "cpu", **changes)
+
+
+def notebook_parameters(namespace: dict[str, Any]) -> dict[str, Any]:
+    """The settings among a notebook's variables. Papermill only warns of a misspelt parameter; this refuses it.
+
+    The parameters cell starts with `_earlier = set(globals())`, so whatever is newer was meant as a parameter.
+    """
+    known = [name for name in Settings.model_fields if name != "gpu"]
+    earlier: Set[str] = namespace.get("_earlier", namespace.keys())
+    for name in sorted(namespace.keys() - earlier - {*known, *NOTEBOOK_ONLY}):
+        if not name.startswith("_") and not callable(namespace[name]):
+            guess = get_close_matches(name, [*known, *NOTEBOOK_ONLY], n=1)
+            del namespace[name]  # so that the mended cell can run
+            raise InputError(f"there is no parameter {name!r}; " + (f"did you mean {guess[0]!r}?" if guess else "see the parameters cell"))
+    namespace.pop("_earlier", None)
+    return {name: namespace[name] for name in known if name in namespace}

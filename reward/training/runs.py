@@ -1,0 +1,199 @@
+"""A run's folder: what it records, and how a killed run goes on from its last checkpoint."""
+
+import datetime as dt
+import hashlib
+import json
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from reward.case import Case, InputError
+from reward.datasets.prompts import training_rows
+from reward.files import DraftRecord, load_drafts, read_text, to_json, validated, write_lines
+from reward.rubric import load_rubric
+from reward.rubric.trainers import Scored
+from reward.training import machine
+from reward.training.monitor import warning_signs
+from reward.training.profiles import Settings
+
+FORMAT = 1
+FINISHED = "this run is finished, and is never overwritten"
+WHOLE = "whole"  # a file that marks a checkpoint as fully written
+
+
+def runs_folder() -> Path:
+    """`runs/` at the top of the checkout, also for a notebook started inside `notebooks/`."""
+    here = Path.cwd()
+    return (here.parent if here.name == "notebooks" and (here.parent / "reward").is_dir() else here) / "runs"
+
+
+class Run:
+    def __init__(self, folder: Path) -> None:
+        self.folder, path = folder, folder / "run.json"
+        if not path.is_file():
+            raise InputError(f"{folder}: not a run, since it has no run.json; `make run` leaves one at runs/latest")
+        try:
+            self.record: dict[str, Any] = json.loads(read_text(path))
+            version, settings = self.record["format"], self.record["settings"]
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{path}: damaged; restore it, or start a new run") from None
+        if version != FORMAT:
+            raise InputError(f"{path}: has format {version}, and this release reads {FORMAT}; upgrade sar-reward")
+        self.settings = validated(Settings, settings, str(path))
+        self.samples = self._read("samples.jsonl")
+        self._lock: Any = None
+
+    @classmethod
+    def start(cls, settings: Settings, train: Sequence[Case], held_out: Sequence[Case], folder: str | Path | None = None) -> "Run":
+        """Begin a run or go on with one. With no folder: `runs/latest` if it is this run, unfinished, or else a new one."""
+        rubric = load_rubric(settings.rubric)
+        rows = "\n".join(map(to_json, training_rows([*train, *held_out], settings.task)))
+        record = {
+            "format": FORMAT,
+            "settings": settings.model_dump(),
+            "rubric": f"{rubric.name} {rubric.version}",
+            "data_hash": hashlib.sha256(rows.encode()).hexdigest(),
+            "versions": machine.versions(),
+            "finished": False,
+        }
+        path = Path(folder) if folder else cls._default_folder(record)
+        if not (path / "run.json").exists():
+            if path.exists() and (path.is_file() or any(not p.name.startswith(".") for p in path.iterdir())):
+                raise InputError(f"{path}: holds other files; give run_dir a new or empty folder")
+            write_lines(path / "run.json", [json.dumps(record, indent=2)])
+        run = cls(path)
+        if obstacle := run._obstacle(record):
+            raise InputError(f"{path}: {obstacle}; give run_dir a new folder")
+        run._lock = FileLock(str(path.resolve() / ".lock"), is_singleton=True)
+        try:
+            run._lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"{path}: another process is training this run; wait for it, or give run_dir a new folder") from None
+        write_lines(path / "held_out" / "cases.jsonl", (case.to_json() for case in held_out))
+        if not folder:
+            with suppress(OSError):  # some drives have no links
+                link = path.with_name(".latest")
+                link.unlink(missing_ok=True)
+                link.symlink_to(path.name, target_is_directory=True)
+                link.replace(path.with_name("latest"))
+        return run
+
+    @classmethod
+    def _default_folder(cls, record: dict[str, Any]) -> Path:
+        latest = runs_folder() / "latest"
+        if (latest / "run.json").exists() and not (run := cls(latest.resolve())).record["finished"]:
+            if not (obstacle := run._obstacle(record)):
+                return run.folder
+            print(f"Not resuming {run.folder}: {obstacle}. Starting a new run.", file=sys.stderr)
+        stamp = dt.datetime.now().strftime("%Y%m%d-%H%M%S-%f")[:-3]
+        return runs_folder() / f"{stamp}-{record['settings']['profile']}"
+
+    def _obstacle(self, record: dict[str, Any]) -> str:
+        if self.record["finished"]:
+            return FINISHED
+        old = self.settings.model_dump() | {key: self.record[key] for key in ("rubric", "data_hash")}
+        new = record["settings"] | {key: record[key] for key in ("rubric", "data_hash")}
+        changed = [f"{key} was {old[key]!r} and is now {new[key]!r}" for key in new if old[key] != new[key]]
+        return f"this run began with other data or settings ({', '.join(changed)})" if changed else ""
+
+    def _read(self, name: str) -> list[dict[str, Any]]:
+        path = self.folder / name
+        return [json.loads(line) for line in read_text(path).split("\n") if line] if path.exists() else []
+
+    def metrics(self, stage: str) -> list[dict[str, Any]]:
+        """What the trainer logged at each step of `sft` or `grpo`."""
+        return self._read(f"{stage}/metrics.jsonl")
+
+    @property
+    def adapter(self) -> Path:
+        if not self.record["finished"]:
+            raise InputError(f"{self.folder}: this run is not finished; start it again, and it goes on from its last checkpoint")
+        return self.folder / "adapter"
+
+    def drafts(self, stage: str, cases: Sequence[Case], write: Callable[[], Iterable[str]]) -> list[str]:
+        """A stage's held-out drafts. They are written once, since a resumed run no longer has that stage's weights."""
+        path = self.folder / "held_out" / f"{stage}.jsonl"
+        if not path.exists():
+            records = [DraftRecord(id=f"{stage}-{c.id}", case_id=c.id, text=text) for c, text in zip(cases, write(), strict=True)]
+            write_lines(path, (record.to_json() for record in records))
+        return [draft.text for draft in load_drafts(path)]
+
+    def observe(self, scored: list[Scored], step: int) -> None:
+        """Keep a step's sampled drafts; for `trl_reward(observe=...)`."""
+        for case, text, result in scored:
+            wanted = "file" if case.label().suspicious else "clear"
+            sample = {"id": f"sample-{len(self.samples) + 1}", "case_id": case.id, "step": step, "reward": result.total}
+            self.samples.append(sample | {"decision": result.decision, "wanted": wanted, "text": text})
+        write_lines(self.folder / "samples.jsonl", map(to_json, self.samples))
+
+    def last_checkpoint(self, stage: str) -> Path | None:
+        """The newest whole checkpoint. One that a kill cut short is removed."""
+        whole = []
+        for checkpoint in (self.folder / stage).glob("checkpoint-*"):
+            if (checkpoint / WHOLE).exists():
+                whole.append(checkpoint)
+            else:
+                shutil.rmtree(checkpoint)
+        return max(whole, key=_step_of, default=None)
+
+    def train(self, trainer: Any) -> None:
+        """`trainer.train()`, from the last checkpoint of its stage, with metrics kept and warnings given."""
+        from peft import load_peft_weights, set_peft_model_state_dict
+
+        self._must_be_open()
+        stage = Path(trainer.args.output_dir).name
+        checkpoint = self.last_checkpoint(stage)
+        done = _step_of(checkpoint) if checkpoint else 0
+        if stage == "grpo":
+            self.samples = [sample for sample in self.samples if sample["step"] <= done]
+        if done:
+            print(f"{stage}: going on from step {done} of {trainer.args.max_steps}")
+        if done >= trainer.args.max_steps:
+            set_peft_model_state_dict(trainer.model, load_peft_weights(str(checkpoint)))
+        else:
+            trainer.add_callback(self._recorder(stage))
+            trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
+
+    def _recorder(self, stage: str) -> Any:
+        from transformers import TrainerCallback
+
+        run, warned = self, set[str]()
+
+        class Recorder(TrainerCallback):  # type: ignore[misc]
+            def on_log(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+                steps = [row for row in state.log_history if "loss" in row]
+                write_lines(run.folder / stage / "metrics.jsonl", map(to_json, steps))
+                if steps and steps[-1] is state.log_history[-1]:
+                    shown = "reward" if "reward" in steps[-1] else "loss"
+                    print(f"{stage} step {state.global_step}/{state.max_steps}: {shown} {steps[-1][shown]:.3f}", flush=True)
+                for kind, text in warning_signs(steps, run.samples):
+                    if kind not in warned:
+                        warned.add(kind)
+                        print(f"WARNING at step {state.global_step}: {text}", file=sys.stderr, flush=True)
+
+            def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+                (run.folder / stage / f"checkpoint-{state.global_step}" / WHOLE).touch()
+
+        return Recorder()
+
+    def finish(self, model: Any, tokenizer: Any, scores: dict[str, Any]) -> None:
+        """Save the adapter and the held-out scores. The run counts as finished only once all is on disk."""
+        self._must_be_open()
+        model.save_pretrained(str(self.folder / "adapter"))
+        tokenizer.save_pretrained(str(self.folder / "adapter"))
+        self.record |= {"finished": True, "held_out": scores}
+        write_lines(self.folder / "run.json", [json.dumps(self.record, indent=2)])
+        self._lock.release(force=True)
+
+    def _must_be_open(self) -> None:
+        if self.record["finished"]:
+            raise InputError(f"{self.folder}: {FINISHED}; start a new one")
+
+
+def _step_of(checkpoint: Path) -> int:
+    return int(checkpoint.name.rpartition("-")[2])
