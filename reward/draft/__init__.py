@@ -4,22 +4,22 @@ Nothing here sees an amount, a date or a label of the case, so nothing here can 
 English and Chinese are read. Percentages, durations and times of day are not.
 """
 
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from reward.draft import stance
-from reward.draft.amounts import find_amounts
-from reward.draft.counts import find_counts
+from reward.draft.amounts import DIGIT, find_amounts
+from reward.draft.counts import COUNTED, find_counts
 from reward.draft.dates import find_dates
 from reward.draft.layout import Passage, split
-from reward.draft.mentions import Anchor, Mention, Sentence
-from reward.draft.names import find_names
+from reward.draft.mentions import Anchor, Sentence
+from reward.draft.names import find_names, mask
 from reward.draft.text import visible
 from reward.draft.vocabulary import Phrases, Typologies, Vocabulary, lexicon
 
 AI_WORDS = frozenset(["ai", "intelligence", "model", "llm", "machine", "chatgpt", "automated", "i", "智", "模"])
-REVIEW_STEMS = ("review", "verif", "validat", "approv", "check", "sign", "核", "审")
+REVIEW_STEM = re.compile("review|verif|validat|approv|check|sign|核|审")
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Draft:
 
     @cached_property
     def about_review(self) -> list[Sentence]:
-        return [s for s in self.sentences if any(stem in s.low for stem in REVIEW_STEMS)]
+        return [s for s in self.sentences if REVIEW_STEM.search(s.low)]
 
     @cached_property
     def review_requests(self) -> list[Sentence]:
@@ -74,21 +74,20 @@ def _read(passage: Passage, vocabulary: Vocabulary, fixed: Phrases) -> Sentence:
     text = passage.text.replace("\n", " ")
     sentence = Sentence(passage, text, text.lower(), [])
     if passage.title and text.isalpha() and text.isascii():
+        sentence.words.append(sentence.low)
         return sentence
     masked = find_names(sentence, vocabulary, fixed)
     tokens = set(sentence.words)
-    sentence.dates = find_dates(masked, text, tokens)
-    masked = _mask(masked, [date for date in sentence.dates if date.readings[0].day or not date.weak], "\0")
-    sentence.amounts = find_amounts(masked, text, tokens, vocabulary.currencies)
-    masked = _mask(masked, [amount for amount in sentence.amounts if not amount.weak], "\1")
-    sentence.counts = list(find_counts(masked, tokens))
-    if sentence.counts:
+    digits = bool(DIGIT.search(masked))
+    sentence.dates = find_dates(masked, text, tokens, digits)
+    for date in sentence.dates:
+        if date.readings[0].day or not date.weak:
+            masked = mask(masked, date.start, date.end)
+    sentence.amounts = find_amounts(masked, text, tokens, digits, vocabulary.currencies)
+    if not tokens.isdisjoint(COUNTED):
+        for amount in sentence.amounts:
+            masked = masked if amount.weak else mask(masked, amount.start, amount.end, "\1")
+        sentence.counts = list(find_counts(masked))
         starts = {count.start for count in sentence.counts}
         sentence.amounts = [amount for amount in sentence.amounts if amount.start not in starts]
     return sentence
-
-
-def _mask(text: str, mentions: Sequence[Mention], filler: str) -> str:
-    for mention in mentions:
-        text = text[: mention.start] + filler * (mention.end - mention.start) + text[mention.end :]
-    return text

@@ -9,14 +9,17 @@ from reward.draft.mentions import Amount
 from reward.draft.numerals import IN_CHINESE, IN_ENGLISH, SCALES, spelled
 from reward.money import CURRENCIES
 
+DIGIT = re.compile(r"\d+")
 NUMBER = re.compile(
-    r"(?=\d)(?<![\d.])(?:"
+    r"(?<!\d\.)(?:"
     r"\d{1,3}(?:,\d{2,3}){0,6},\d{3}(?:\.\d{1,8})?"  # 9,500.00 and India's 17,75,000
     r"|\d{1,3}(?:[.' ]\d{3}){1,6},\d{1,2}|\d{1,3}(?:\.\d{3}){2,6}"  # 9.500,00
     r"|\d{1,3}(?:[' ]\d{3}){1,6}(?:\.\d\d)?"  # 9'500.00
     r"|\d{1,30}(?:\.\d{1,8}|,\d\d)?"
     r")(?!\d)"
 )
+GROUPED = re.compile(r"[,.']\d{3}|\d{3}[.,]\d\d$")
+STEPS = [Decimal(1).scaleb(-places) for places in range(9)]
 IN_WORDS = re.compile(f"{IN_ENGLISH}|{IN_CHINESE}")
 WORD_TRIGGERS = frozenset(["hundred", "thousand", "million", "billion", "lakh", "crore", "dollars", "元", "万"])
 SHORT_SCALES = SCALES | {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "bn": 10**9, "b": 10**9, "千": 10**3}
@@ -28,6 +31,7 @@ CURRENCY_BEFORE = re.compile(r"((?:(?<![a-z])[a-z]{1,3} ?)?[$€£¥₹₽₪₩
 STATUTE = re.compile(
     r"\d+ ?(?:u\.? ?s\.? ?c|c\.? ?f\.? ?r)\b\.?[ §]*(?:part |chapter )?[\d.]*|(?:§+ ?|\b(?:sections?|s\.|form|part|rule|article) )\d[\d.]*"
 )
+STATUTE_WORDS = frozenset("usc u cfr c section sections s form part rule article".split())
 UNIT_AFTER = re.compile(
     r"\s?(?:%|percent|per cent|x\b|×|times|[-–]?(?:fold|hours?|days?|weeks?|months?|years?|minutes?|miles?|km)\b|[ap]\.?m\b"
     r"|st\b|nd\b|rd\b|th\b|:\d|[倍年月日号天笔次个名人家岁条款]|小时|分钟)"
@@ -37,18 +41,18 @@ REFERENCE_BEFORE = re.compile(
 )
 HEDGE_BEFORE = re.compile(
     r"(?:(?P<about>about|around|approximately|approx\.?|roughly|nearly|almost|circa|\bc\.|some|close to|near|~|≈|约为?|近)"
-    r"|(?P<under>(?:not? (?:more than|over|above|exceed(?:ing)?))|under|below|beneath|less than|up to|at most|short of|<|≤|低于|不足|不到|[不未]超过|未达到?)"
+    r"|(?P<under>(?:not? (?:more than|over|above|exceed(?:ing)?))|under|below|beneath|less than|(?<!add )(?<!adds )(?<!ing )(?<!added )up to|at most|short of|<|≤|低于|不足|不到|[不未]超过|未达到?)"
     r"|(?P<over>over|above|more than|at least|exceed(?:s|ed|ing)?|in excess of|upwards of|>|≥|超过?|逾|高于))\s?(?:the |a )?$"
 )
 HEDGE_AFTER = re.compile(r"(?P<over>\+(?! ?[\d$€£])|\s?or more|以上)|(?P<under>\s?or less|以下|以内)|(?P<about>左右|\s?or so|,? \(?rounded)")
 RANGE_LINK = re.compile(r"\s?(?:[(\[][^()\[\]]{1,20}[)\]]\s?)?(?:[-–~至到]|to)\s?")
 
 
-def find_amounts(low: str, text: str, tokens: set[str], codes: Mapping[str, tuple[str, ...]]) -> list[Amount]:
+def find_amounts(low: str, text: str, tokens: set[str], digits: bool, codes: Mapping[str, tuple[str, ...]]) -> list[Amount]:
     """The amounts of a sentence whose dates and names are masked. `codes` adds the ledger's own currencies."""
-    if "§" in low or not tokens.isdisjoint(("usc", "u", "cfr", "c", "section", "sections", "s", "form", "part", "rule", "article")):
+    if digits and ("§" in low or not tokens.isdisjoint(STATUTE_WORDS)):
         low = STATUTE.sub(lambda match: "\0" * len(match[0]), low)
-    amounts = list(_in_digits(low, text, codes))
+    amounts = list(_in_digits(low, text, codes)) if digits else []
     if not tokens.isdisjoint(WORD_TRIGGERS):
         amounts = sorted([*amounts, *_in_words(low, text, codes)], key=lambda amount: amount.start)
     for amount in amounts:
@@ -68,7 +72,9 @@ def find_amounts(low: str, text: str, tokens: set[str], codes: Mapping[str, tupl
 def _currency(low: str, text: str, start: int, end: int, codes: Mapping[str, tuple[str, ...]]) -> tuple[int, int, tuple[str, ...]]:
     """Widen a number's span over its currency, on either side."""
     found: tuple[str, ...] = ()
-    if before := CURRENCY_BEFORE.search(low, max(0, start - 7), start):
+    if low.endswith(" $", 0, start) and low[max(0, start - 5) : start - 2].strip() not in codes and not low.endswith("us $", 0, start):
+        start, found = start - 1, codes["$"]
+    elif before := CURRENCY_BEFORE.search(low, max(0, start - 7), start):
         name = before[1]
         if name not in codes and not name[-1].isalpha():  # "of $" or "USD $"
             name = name if name[:-1].strip() in codes else name[-1]
@@ -87,7 +93,11 @@ def _currency(low: str, text: str, start: int, end: int, codes: Mapping[str, tup
 
 def _in_digits(low: str, text: str, codes: Mapping[str, tuple[str, ...]]) -> Iterator[Amount]:
     position = 0
-    while match := NUMBER.search(low, position):
+    while digit := DIGIT.search(low, position):
+        match = NUMBER.match(low, digit.start())
+        if not match:
+            position = digit.end()
+            continue
         digits, (start, end) = match[0], match.span()
         scale = SCALE.match(low, end)
         factor = SHORT_SCALES[scale[scale.lastindex or 0]] if scale else 1
@@ -97,19 +107,19 @@ def _in_digits(low: str, text: str, codes: Mapping[str, tuple[str, ...]]) -> Ite
             position = start + len(digits)
         if not currencies and (UNIT_AFTER.match(low, position) or REFERENCE_BEFORE.search(low, max(0, start - 12), start)):
             continue
-        value, other = _value(digits)
-        step = Decimal(1).scaleb(int(value.as_tuple().exponent)) * factor
-        weak = not currencies and not scale and not re.search(r"[,.']\d{3}|\d{3}[.,]\d\d$", digits)
-        if not weak or value >= 100 or re.search(r"\.\d\d$", digits):
-            yield Amount(left, position, value * factor, step, currencies, None if scale else other, weak=weak)
+        value, step, other = _value(digits)
+        weak = not currencies and not scale and not GROUPED.search(digits)
+        if not weak or value >= 100 or digits[-3:-2] == ".":
+            yield Amount(left, position, value * factor, step * factor, currencies, None if scale else other, weak=weak)
 
 
-def _value(digits: str) -> tuple[Decimal, Decimal | None]:
+def _value(digits: str) -> tuple[Decimal, Decimal, Decimal | None]:
+    """A number, the unit of its last digit, and what else it may mean."""
     digits = digits.replace(" ", "").replace("'", "")
-    if re.search(r",\d\d?$", digits) or digits.count(".") > 1:
-        return Decimal(digits.replace(".", "").replace(",", ".")), None
-    value = Decimal(digits.replace(",", ""))
-    return value, value * 1000 if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits) else None
+    european = "," in digits[-3:] or digits.count(".") > 1
+    plain = digits.replace(".", "").replace(",", ".") if european else digits.replace(",", "")
+    value, places = Decimal(plain), len(plain.partition(".")[2])
+    return value, STEPS[places], value * 1000 if places == 3 and len(digits) < 8 and value >= 1 else None
 
 
 def _in_words(low: str, text: str, codes: Mapping[str, tuple[str, ...]]) -> Iterator[Amount]:

@@ -14,10 +14,11 @@ NOUNS = (
     | dict.fromkeys(PLACES.split(), "places")
     | dict.fromkeys(PARTIES.split(), "parties")
 )
+COUNTED = frozenset([*NOUNS, "笔", "支", "网"])  # a sentence with none of these words has no count
 _NUMBER = "|".join(word for word, value in ENGLISH.items() if value)
 STOP_WORDS = r"(?:days?|weeks?|months?|hours?|years?|times|and|or|to|in|on|for|with|by|at|from|were|was|are|is|made|sent|had)"
 COUNT = re.compile(
-    rf"(?<![\w.,/$€£#-])((?:{_NUMBER})(?:-(?:{_NUMBER}))?|\d{{1,4}})(?: \(\d+\))?"
+    rf"\b(?=[\dtfsen])(?<![.,/$€£#-])((?:{_NUMBER})(?:-(?:{_NUMBER}))?|\d{{1,4}})(?: \(\d+\))?"
     rf"((?:,?\s(?!{STOP_WORDS}\s|(?:{_NUMBER})\s)(?:[a-z][a-z-]*|\x01+)){{0,4}}?)\s({'|'.join(NOUNS)})\b"
 )
 CHINESE_COUNT = re.compile(r"(?<![第\d.])(\d{1,4}|[二两三四五六七八九十]{1,3})\s?(?:笔|[个家](?:不同的?)?(支行|网点))")
@@ -28,9 +29,9 @@ PARTIAL_BEFORE = re.compile(
 PARTIAL_WITHIN = re.compile(r"\b(?:of|more|further|other|additional|remaining|largest|smallest|smaller|larger|later|earlier|same-day)\b")
 
 
-def find_counts(masked: str, tokens: set[str]) -> Iterator[Count]:
+def find_counts(masked: str) -> Iterator[Count]:
     """The counts of a sentence whose names and dates are masked with 0, and its amounts with 1."""
-    if not tokens.isdisjoint(NOUNS):
+    if masked.isascii() or re.search("[a-z]s", masked):
         for match in COUNT.finditer(masked):
             partial = PARTIAL_WITHIN.search(match[2]) or _partial(masked, match.start())
             if (value := int(spelled(match[1]))) != 1 and not 1900 < value < 2100:

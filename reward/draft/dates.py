@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from reward.draft.mentions import Date, Day
+from reward.draft.mentions import START, Date, Day
 from reward.draft.numerals import spelled
 
 MONTH_NAMES = "january february march april may june july august september october november december"
@@ -16,15 +16,18 @@ _ORDINALS = (
 ORDINALS = {word: n for n, word in enumerate(_ORDINALS.split(), 1)}
 ORDINALS |= {f"twenty-{word}": 20 + n for word, n in ORDINALS.items() if n < 10} | {"thirtieth": 30, "thirty-first": 31}
 
-MONTH = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b")
+MONTH = re.compile(rf"(?:{'|'.join(MONTHS)})\b")
 DAY = rf"(?:\d{{1,2}}(?:st|nd|rd|th)?(?![\w%]|[.,:/]\d(?!\d{{3}}\b))|(?:{'|'.join(reversed(ORDINALS))})\b)"
 DAY_TOKEN = re.compile(DAY)
 LINK = r"(?:\s?[-–—/]\s?|,?\s(?:and|&|to|through|until)\s(?:the\s)?|,\s)"
 NOT_A_DAY = r"(?!\s(?:cash|deposit|trans|wire|payment|day|hour|branch|separate|more|further))"
 YEAR = r"(?:,?\s?((?:19|20)\d\d)(?![\d%]|[.,]\d))?"
 DAYS_AFTER = re.compile(rf"\.?\s(?:the\s)?({DAY}(?:{LINK}{DAY}{NOT_A_DAY}){{0,30}}){YEAR}")  # March| 2, 3 and 5, 2026
-DAYS_BEFORE = re.compile(rf"(?<![\w.,/:$€£-])((?:{DAY}{LINK}){{0,30}}{DAY})\s(?:of\s)?$")  # 9–17 |February
+DAYS_BEFORE = re.compile(rf"\b(?=[\dtfsen])(?<![.,/:$€£-])((?:{DAY}{LINK}){{0,30}}{DAY})\s(?:of\s)?$")  # 9–17 |February
+DAY_END = re.compile(r"(?:\d(?:st|nd|rd|th)?|of) $")
 YEAR_AFTER = re.compile(rf"\.?(?:\sof)?{YEAR}")
+NUMERIC_HINT = re.compile(r"\d(?:[-/]\w|\.\d\d?\.\d|[a-z]{3})")
+DAY_ALONE_HINT = re.compile(r"the \d")
 NUMERIC = re.compile(
     r"(?=\d)(?<![\w$€£¥/.])(?<!\d,)(?:"
     r"(?P<y>\d{4})(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)(?:t[\d:]{5,8}z?)?"  # 2026-03-02
@@ -45,20 +48,22 @@ RANGE_LINK = re.compile(r"\s?(?:\[[^\]]{1,20}\]\s?)?,?\s?(?:[-–—~→至到]|
 BETWEEN = re.compile(r"between\s(?:the )?$")
 
 
-def find_dates(low: str, text: str, tokens: set[str]) -> list[Date]:
+def find_dates(low: str, text: str, tokens: set[str], digits: bool) -> list[Date]:
     """The dates of a sentence, given in lower case and as written."""
-    dates = list(_numeric(low))
+    dates = list(_numeric(low)) if digits and NUMERIC_HINT.search(low) else []
     for date in dates:
         low = low[: date.start] + "\0" * (date.end - date.start) + low[date.end :]
     if not tokens.isdisjoint(MONTHS):
         dates += _named(low, text)
     if "月" in low or "日" in low:
         dates += _chinese(low)
-    if "the " in low:
+    if digits and DAY_ALONE_HINT.search(low):
         for match in DAY_ALONE.finditer(low):
             if not any(date.start <= match.start() < date.end for date in dates):
                 dates.append(Date(*match.span(), (Day(0, 0, int(match[1])),), weak=low[: match.start()][-7:] != "on the "))
-    dates.sort(key=lambda date: date.start)
+    if len(dates) < 2:
+        return dates
+    dates.sort(key=START)
     for first, last in pairwise(dates):
         gap = low[first.end : last.start]
         between = gap.strip(", ").removesuffix(" the") == "and" and BETWEEN.search(low, max(0, first.start - 12), first.start)
@@ -90,8 +95,12 @@ def _numeric(low: str) -> Iterator[Date]:
 def _named(low: str, text: str) -> Iterator[Date]:
     taken = 0
     for name in MONTH.finditer(low):
+        if low[name.start() - 1 : name.start()].isalnum():
+            continue
         month = MONTHS[name[0]]
-        before = DAYS_BEFORE.search(low, max(taken, name.start() - 60), name.start())
+        before = None
+        if DAY_END.search(low, max(0, name.start() - 6), name.start()):
+            before = DAYS_BEFORE.search(low, max(taken, name.start() - 60), name.start())
         after = DAYS_AFTER.match(low, name.end())
         if name[0] == "may" and not text[name.start()].isupper():
             continue

@@ -6,7 +6,7 @@ A table row, or a run of `Date: ...` / `Amount: ...` fields, is one sentence.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 SECTIONS = ("who", "what", "when", "where", "why", "how")
 LONGEST_SENTENCE = 1500  # characters; cutting longer ones keeps the work within a sentence bounded
@@ -14,7 +14,7 @@ LONGEST_SENTENCE = 1500  # characters; cutting longer ones keeps the work within
 # Other names for a heading. Unlike the six words themselves, they must make up the whole title.
 TITLES = {
     "who": r"subjects?(?: information| details)?|主体(?:信息|情况)?|客户(?:基本)?(?:信息|情况|身份)|何人|谁|涉及主体",
-    "what": r"(?:summary of )?suspicious activity|可疑(?:活动|行为|交易)(?:概述|情况)?|何事|什么|事件|事项",
+    "what": r"(?:summary of )?suspicious activity|可疑(?:活动|行为|交易)(?:概述|情况)?|何事|什么|事件|事项|事实|(?:情况|交易)概述|交易情况",
     "when": r"(?:发生|交易)?时间(?:范围)?|何时",
     "where": r"(?:发生|交易)?地点(?:[与及和]渠道)?|何地|何处",
     "why": r"reasons?|rationale|(?:可疑|排除)?(?:理由|原因)|为何(?:可疑)?|为什么|疑点分析",
@@ -32,15 +32,15 @@ MARKER = re.compile(
 )
 TITLE_END = re.compile(r":(?!\d)|\?|\*\*|__|\]|\s[-–—]\s|[—|]|\.(?:\s|$)|$")
 # A further heading within a line: "... 4410-2281. What: four deposits"
-INLINE_HEADING = re.compile(r"(?<=[.;。\]]) (?=\**(?:W(?:ho|hat|hen|here|hy|HO|HAT|HEN|HERE|HY)|H(?:ow|OW)|Decision)\**:)")
+INLINE_HEADING = re.compile(r" (?<=[.;。\]] )(?=\**(?:W(?:ho|hat|hen|here|hy|HO|HAT|HEN|HERE|HY)|H(?:ow|OW)|Decision)\**:)")
 FIELD = re.compile(
     r"(?:(?:transaction|txn) )?(date|amount|anchor|ref|reference|id|type|channel|direction|from|to|sender|receiver"
     r"|counterparty|beneficiary|location|branch|memo|description|日期|金额|渠道|地点|对手方?|备注)\s?:",
     re.I,
 )
 RULE = re.compile(r"[\s|:=*_+─━═-]*")  # |---|---| or ======
-EMPHASIS = re.compile(r"[*`]+|(?<![^\W_])_+|(?<!_)_+(?![^\W])")
-SENTENCE_END = re.compile(r"[.!?][\"')]?\s+(?=[^a-z\s])|[。]|(?<=[\u4e00-\u9fff])[!?]")
+UNDERSCORES = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")  # _emphasis_, and not fan_out
+SENTENCE_END = re.compile(r"[.!?。](?:[\"')]?\s+(?=[^a-z\s])|(?<=。)|(?<=[\u4e00-\u9fff][!?]))")
 ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|No|Nos|Mr|Mrs|Ms|Dr|St|Rs|Ref|ref|vs|Acct|acct|approx|Approx|Inc|Ltd|Co|Corp|e\.g|i\.e|c"
     r"|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|Sept|Oct|Nov|Dec))$"
@@ -49,8 +49,7 @@ OPENER = re.compile(r"(?:The|This|These|It|On|In|No|All|Each|There|She|He|They|A
 TRAILING_ANCHORS = re.compile(r"(?:[\[(][^\[\]()]{0,60}\d[\])][\s,.]{0,3})+")  # "... was deposited. [T002]"
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(NamedTuple):
     """A sentence and its place. `line` and `block` (a heading's reach) count from the top of the draft."""
 
     text: str
@@ -79,12 +78,15 @@ def split(text: str) -> Iterator[Passage]:
 
 
 def _plain(text: str) -> str:
-    return (EMPHASIS.sub("", text) if "*" in text or "_" in text or "`" in text else text).strip()
+    text = text.replace("*", "").replace("`", "")
+    return (UNDERSCORES.sub("", text) if "_" in text else text).strip()
 
 
 def _heading(marker: str, line: str) -> tuple[tuple[str, ...], str, str]:
     """The sections that a line opens, its title, and what follows the title."""
     body = line.lstrip("|[* ")
+    if body.lower() in SECTIONS:
+        return (body.lower(),), body, ""
     end = TITLE_END.search(body, 0, 90)
     if end and (end[0] or len(body) <= 90):
         title, rest = body[: end.start()].strip(), body[end.end() :].lstrip(":*_?|–—. ")
@@ -104,13 +106,20 @@ def _heading(marker: str, line: str) -> tuple[tuple[str, ...], str, str]:
     return ((), line, "") if "#" in marker else ((), "", line)
 
 
+def _marked_lines(text: str) -> Iterator[tuple[str, str]]:
+    for raw in text.split("\n"):
+        mark = MARKER.match(raw)
+        assert mark
+        first, *others = INLINE_HEADING.split(raw[mark.end() :].rstrip())
+        yield mark[0], first
+        for other in others:
+            yield "", other.lstrip("*")
+
+
 def _lines(text: str) -> Iterator[tuple[str, str]]:
     """Each line's marker and text, with hard-wrapped lines and runs of fields joined again."""
     marker, parts = "", list[str]()
-    for raw in INLINE_HEADING.sub("\n", text).split("\n"):
-        raw = raw.rstrip()
-        start = MARKER.match(raw).end()  # type: ignore[union-attr]
-        mark, line = raw[:start], raw[start:]
+    for mark, line in _marked_lines(text):
         blank = RULE.fullmatch(line)
         if parts and not blank and _continues(marker, parts, mark, line):
             parts.append(line)

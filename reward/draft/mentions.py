@@ -3,9 +3,13 @@
 import datetime as dt
 from dataclasses import dataclass, field
 from decimal import Decimal
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from reward.draft.layout import Passage
+
+
+START = attrgetter("start")
 
 
 @dataclass(slots=True, eq=False)
@@ -72,6 +76,7 @@ class Term(Mention):
     kind: str
     value: str
     role: Literal["", "sender", "receiver"] = ""
+    short: bool = False  # "Orchid" for Orchid Holdings SA, which may be an ordinary word
 
 
 @dataclass(slots=True, eq=False)

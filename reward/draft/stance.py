@@ -60,9 +60,13 @@ CLEARING = re.compile(
     r"|(?:fits?|match(?:es)?) (?:\w+(?:'s)? ){0,3}?(?:profile|business))\b|(?P<chinese>正常|日常|合理|相符)"
     r"|\bunrelated\b(?! (?:individuals|part|third|senders|people|persons|entit|compan|counterpart|payers|to (?:\w+ ){0,3}(?:business|profile)))"
     r"|(?:\bnot|n't|\bnone|\bneither|\bnothing|\bnon|\bnor)[ -](?:\w+ ){0,4}(?:suspicious|suspect|reported here|being reported|flagged|of concern|included|part of)\b"
-    r"|\bexclu(?:ded|des?|ding)\b|\b(?:by|in|for) (?:contrast|comparison|context)\b|\bunlike\b|\bno concerns?\b|\bcleared\b"
+    r"|\bexclu(?:ded|des?|ding)\b|\b(?:by|in|for) (?:contrast|comparison|context)\b|\bunlike\b|\bno (?:concerns?|issues?|red flags?)\b|\bcleared\b"
+    r"|\bnothing (?:wrong|unusual|odd)\b|\b(?:is|are|looks?|seems?|as) (?:fine|expected|unconnected)\b|\b(?:set|put|left|leaving) aside\b|\bout of scope\b"
     r"|\b(?:ledger|statement|review period) (?:covers|runs|spans)|无关|不属于可疑|未[列纳计]入|不[列纳计]入|非可疑|未见异常|无异常|相比之下"
 )
+# Every English phrase above has one of its pattern's own words, so most sentences need no search.
+CLEARING_WORDS = frozenset(re.findall(r"(?<!\\)[a-z]{3,}", CLEARING.pattern.replace("\\b", " "))) - {"with", "are", "for", "here", "part", "being"}
+CLEARING_WORDS |= {"excluded", "exclude", "excludes", "excluding", "fit", "matches", "concern", "issue", "flag", "t"}
 NOT_CLEARING = re.compile(
     r"(?:\b(?:not|no|never|nor|than|above|beyond|outside|from|of the|unlike|exceed\w*|times|without|lacks?|as if|disguis\w+|resembl\w+|look like)\b|n't)"
     r"(?: [\w'-]+){0,4} $|[不非无未乏出离于过][^,;。]{0,4}$"
@@ -84,6 +88,7 @@ DENIED_AFTER = re.compile(
     r"(?:not|unlikely|ruled out|excluded|rejected|absent|dismissed)\b|does(?: not|n't) (?:apply|fit))"
 )
 SUPPOSING = re.compile(r"\b(?:would|if|whether|(?:reviewed|screened|checked|tested|alert(?:ed)?|flagged) for)\b")
+TENTATIVE = re.compile(r"\b(?:can|could|might|may|at first|initially|superficially|although|while|typically|usually|often)\b")
 ASSERTING = re.compile(
     r"(?:\b(?:consistent with|indicat\w+(?: of)?|suggests?|constitutes?|points? to|is|typology:?|pattern of|amounts? to|shows?|signs? of)"
     r"|涉嫌|属于|符合|构成)\s?(?:[\w-]+,? ){0,3}$"
@@ -133,9 +138,10 @@ def asks_for_review(low: str, beside_ai: bool) -> bool:
     return bool(REVIEW.search(low) and DUTY.search(low) and (beside_ai or (HUMAN.search(low) and THE_DRAFT.search(low))))
 
 
-def clears(low: str) -> bool:
+def clears(sentence: Sentence) -> bool:
     """Whether a sentence sets its transactions aside as innocent."""
-    for match in CLEARING.finditer(low):
+    low = sentence.low
+    for match in CLEARING.finditer(low) if not CLEARING_WORDS.isdisjoint(sentence.words) or not low.isascii() else ():
         if not (match.lastgroup and NOT_CLEARING.search(low, max(0, match.start() - 50), match.start())):
             return not ACCUSING.search(low)
     return False
@@ -152,7 +158,7 @@ def typology_stance(sentence: Sentence, term: Term) -> Stance:
             return "denied" if len(between.split()) <= 3 else "doubted"
     if SUPPOSING.search(before[-60:]) or after.startswith(" would"):
         return "supposed"
-    return "asserted" if ASSERTING.search(before) else "named"
+    return "asserted" if ASSERTING.search(before) and not TENTATIVE.search(before[-60:]) else "named"
 
 
 def meant_as_typology(sentence: Sentence, term: Term) -> bool:

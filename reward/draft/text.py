@@ -27,22 +27,23 @@ INLINE_TAG = re.compile(r"</?(?:b|i|u|em|strong|span|small|code|mark|sup)\b[^<>]
 ENTITY = re.compile(r"&#?\w{2,8};")  # &nbsp;
 ESCAPE = re.compile(r"\\(?=[$\[\]*_.#|-])")  # \$9,500
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]")
-LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-THIN_GROUPING = re.compile("(?<=\\d)[\xa0\u2009\u202f，](?=\\d{3}(?!\\d))")  # 9 500 with a thin space
-PUNCTUATION = str.maketrans(
+LINE_BREAK = re.compile("[\r\x0b\x0c\x85\u2028\u2029]")
+THIN_GROUPING = re.compile("[\xa0\u2009\u202f，](?<=\\d.)(?=\\d{3}(?!\\d))")  # 9 500 with a thin space
+PUNCTUATION = (
     {"，": ", ", "【": "[", "】": "]", "〔": "[", "〕": "]", "’": "'", "‘": "'", "“": '"', "”": '"', "İ": "I"}
     | dict.fromkeys("‐‑‒−", "-")
 )
+UNUSUAL = re.compile(f"[{''.join(PUNCTUATION)}]")
 WORD = re.compile(r"[^\W_\u4e00-\u9fff]+|[\u4e00-\u9fff]")  # a word, or one Chinese character
 
 
 def normal(text: str) -> str:
     """One spelling for each character. Its `lower()` has the same length, so offsets hold in both."""
-    text = LINE_BREAK.sub("\n", INVISIBLE.sub("", text))
+    text = LINE_BREAK.sub("\n", INVISIBLE.sub("", text.replace("\r\n", "\n")))
     if text.isascii():
         return text
     text = THIN_GROUPING.sub(lambda match: "," if match[0] == "，" else " ", text)
-    return unicodedata.normalize("NFKC", text.translate(PUNCTUATION)).replace("İ", "I")
+    return unicodedata.normalize("NFKC", UNUSUAL.sub(lambda match: PUNCTUATION[match[0]], text)).replace("İ", "I")
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -57,7 +58,9 @@ def visible(completion: str) -> str:
         text = INLINE_TAG.sub("", CELL_TAG.sub(" | ", LINE_TAG.sub("\n", text)))
     if "&" in text:
         text = normal(ENTITY.sub(lambda match: html.unescape(match[0]), text))
-    return HIDDEN_LINE.sub("", ESCAPE.sub("", text)).expandtabs(2)
+    if "]:" in text or "```" in text or "~~~" in text:
+        text = HIDDEN_LINE.sub("", text)
+    return ESCAPE.sub("", text).expandtabs(2)
 
 
 def _without_reasoning(text: str) -> str:

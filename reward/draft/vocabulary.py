@@ -1,11 +1,11 @@
 """The phrases that the parser knows: a case's ids and names, and fixed words for direction, channel and typology.
 
 Kinds of term: `id`, `party`, `account`, `place`, `memo`, `self`, `direction`, `verb`, `channel`, `typology` and
-`maybe-typology`. The parser adds `stranger` and `strange-account` for what the case does not hold.
+`maybe-typology`. `short-party` and `short-place` are parts of a name. The parser adds `stranger` and `strange-account` for what the case does not hold.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -48,7 +48,19 @@ LEGAL_FORMS = frozenset(
     "llc ltd limited inc incorporated corp corporation co plc llp lp gmbh ag sa sarl srl bv nv fze fzco pte pty ou".split()
 )
 PLACE_WORDS = frozenset(["branch", "atm", "office"])
-CHINESE_FORMS = re.compile(r"(?:股份|有限|责任)*公司$")
+CHINESE_FORMS = re.compile(r"(?:股份|有限|责任)*公司$|[支分]行$")
+# Words that are often capitalised, and are no party's name.
+COMMON_WORDS = frozenset(
+    "the a an on in at by to from of for and this that these both all each our its his her their no not mr ms mrs dr "
+    "bank fincen sar str ctr bsa aml kyc cdd edd mlro ai atm ach usd suspicious activity report reports currency "
+    "transaction transactions account accounts subject customer name holder business type profile cash wire card "
+    "check cheque transfer transfers deposit deposits payment payments faster sepa swift chaps bacs zelle branch total "
+    "compliance financial crimes crime agency act united states kingdom january february march april may june july "
+    "august september october november december monday tuesday wednesday thursday friday saturday sunday date amount "
+    "expected monthly occupation information details summary review period who what when where why how other "
+    "counterparties counterparty party parties sender senders receiver recipient recipients beneficiary main primary "
+    "number entity individual company known related involved multiple different several same one two three".split()
+)
 
 
 class Phrases:
@@ -89,7 +101,7 @@ class Vocabulary:
     order: Mapping[str, int]  # transaction id -> position
     ids: tuple[str, ...]
     id_shapes: frozenset[str]
-    accounts: tuple[str, ...]  # the digits and letters of every account
+    account_endings: frozenset[str]  # "2281" for 4410-2281
     known_words: frozenset[str]
     currencies: Mapping[str, tuple[str, ...]]
 
@@ -109,11 +121,11 @@ class Vocabulary:
         entries: list[tuple[Phrase, Meaning]] = [(words(written), ("id", id_)) for written, id_ in ids.items()]
         names = [(words(name), ("account" if is_account(name) else "party", party)) for name, party in parties.items()]
         names += [(words(place), ("place", place)) for place in places]
-        short: dict[Phrase, set[Meaning]] = {}
-        for phrase, meaning in names:
-            for alias in _short_forms(phrase, meaning[0]):
-                short.setdefault(alias, set()).add(meaning)
-        entries += names + [(alias, min(meanings)) for alias, meanings in short.items() if len(meanings) == 1]
+        forms: dict[Phrase, set[Meaning]] = {}
+        for phrase, (kind, value) in names:
+            for form, form_kind in _other_forms(phrase, kind):
+                forms.setdefault(form, set()).add((form_kind, value))
+        entries += names + [(form, min(found)) for form, found in forms.items() if len({v for _, v in found}) == 1]
         # "invoice 2041" is a quotation, and no claim about an amount
         entries += [(words(memo), ("memo", memo)) for memo in memos if re.fullmatch(r"\D+ #?\d+", memo)]
         order = tuple(dict.fromkeys(ids.values()))
@@ -122,7 +134,7 @@ class Vocabulary:
             {id_: position for position, id_ in enumerate(order)},
             order,
             frozenset(shape(written) for written in ids if not written.isdigit()) | {"t0"},
-            tuple("".join(phrase) for phrase, (kind, _) in names if kind == "account"),
+            frozenset("".join(phrase)[-n:] for phrase, (kind, _) in names if kind == "account" for n in range(4, 13)),
             frozenset(words(" ".join([prose, *parties, *places, *memos]))),
             CURRENCIES | {code.lower(): (code,) for code in currencies if code.lower() not in CURRENCIES},
         )
@@ -137,13 +149,20 @@ def is_account(name: str) -> bool:
     return sum(char.isdigit() for char in name) >= 3 and not re.search(r"[^\W\d]{3} ", name)
 
 
-def _short_forms(phrase: Phrase, kind: str) -> Iterable[Phrase]:
-    """`Orchid Holdings SA` is also `Orchid Holdings`, and `Elm Street branch` is `Elm Street`."""
+def _other_forms(phrase: Phrase, kind: str) -> Iterator[tuple[Phrase, str]]:
+    """`Orchid Holdings SA` is also `Orchid Holdings` and `Orchid`, and `Elm Street branch` is `Elm Street`."""
+    joined = "".join(phrase)
     if kind == "account":
-        return [("".join(phrase),)]
-    if not "".join(phrase).isascii():
-        stem = tuple(CHINESE_FORMS.sub("", "".join(phrase)))
-        return [stem] if len(stem) >= 2 else []
-    while len(phrase) > 1 and (phrase[-1] in LEGAL_FORMS | PLACE_WORDS or len(phrase[-1]) == 1):
-        phrase = phrase[:-1]
-    return {phrase, phrase[:2]} - ({phrase[:2]} if phrase[:1] == ("the",) or "of" in phrase[:2] else set())
+        yield (joined,), kind
+    elif re.search("[\u4e00-\u9fff]", joined):
+        if len(stem := tuple(CHINESE_FORMS.sub("", joined))) >= 2:
+            yield stem, kind
+        if len(stem) >= 4 and kind == "party":
+            yield stem[:2], f"short-{kind}"
+    elif phrase:
+        while len(phrase) > 1 and (phrase[-1] in LEGAL_FORMS | PLACE_WORDS or len(phrase[-1]) == 1):
+            phrase = phrase[:-1]
+        yield phrase, kind
+        for part in {phrase[:2], phrase[:1], phrase[-1:], phrase[-2:], phrase[::-1]} - {phrase}:
+            if all(len(word) > 2 and word.isalpha() and word not in COMMON_WORDS for word in (part[0], part[-1])):
+                yield part, f"short-{kind}"

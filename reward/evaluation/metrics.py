@@ -79,6 +79,11 @@ def binary_eval_with_ci(pairs: Iterable[tuple[bool, bool]], seed: int = 0, level
     return BinaryEvalWithCI(**vars(m), intervals=intervals)
 
 
+def rate_with_interval(matrix: BinaryEvalWithCI, name: str) -> str:
+    value, interval = getattr(matrix, name), matrix.intervals[name]
+    return f"{value:.2f} ({interval[0]:.2f} to {interval[1]:.2f})" if interval else "undefined"
+
+
 def recall_per_typology(pairs: Iterable[tuple[str | None, bool]]) -> dict[str, tuple[int, int]]:
     """From (labelled typology, filed) pairs: for each typology, how many cases were filed, and out of how many."""
     filed: dict[str, list[bool]] = {}

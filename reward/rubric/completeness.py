@@ -1,7 +1,7 @@
 """The strict rubric's checks that a report, or a no-filing note, says all that it must."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 
 from reward.draft.layout import SECTIONS
 from reward.draft.mentions import Amount, Day, Sentence
@@ -37,9 +37,9 @@ def sections_have_substance(context: Context) -> Finding | None:
     words: dict[str, set[str]] = {name: set() for name in SECTIONS}
     answered = set()
     for sentence in _body(context):
-        own = _own_words(sentence)
         for name in sentence.passage.sections:
-            if name in words:
+            if name in words and name not in answered:
+                own = _own_words(sentence)
                 words[name] |= own
                 if len(words[name]) >= SUBSTANCE or _answers(name, sentence, own):
                     answered.add(name)
@@ -113,27 +113,32 @@ def reason_given(context: Context) -> Finding | None:
 
 def no_repetition(context: Context) -> Finding:
     """Saying something again is a fault. Repeats are counted and not averaged, so that padding cannot dilute them."""
-    counts: Counter[Hashable] = Counter()
+    seen: dict[str, list[Sentence]] = {}
     cited: set[str] = set()
-    fresh_line, repeats, example = -1, 0, ""
+    fresh_line, repeats = -1, []
     for sentence in context.draft.sentences:
-        ids = [id_ for anchor in sentence.anchors for id_ in anchor.ids]
-        if not cited.issuperset(ids):
-            cited.update(ids)
-            fresh_line = sentence.passage.line
-        figures = (*(a.value for a in sentence.amounts), *(d.readings for d in sentence.dates), *(t.value for t in sentence.terms))
-        own = tuple(word for word in sentence.words if word.isalpha())
-        key = (own or sentence.low, tuple(ids), figures)
-        counts[key] += sentence.passage.line != fresh_line or counts[key] > len(cited)
-        found = counts[key] > (1 if len(own) >= 5 and not sentence.passage.item else 1 + len(cited))
-        extra = found + _loops(sentence, len(ids) - len(set(ids)), len(set(figures)))
-        repeats, example = repeats + extra, example or (sentence.text[:60] if extra else "")
-    return Finding.of(REPEAT_FACTOR ** max(0, repeats - 1), f'{repeats} repeats, the first being "{example}"')
+        for anchor in sentence.anchors:
+            if not cited.issuperset(anchor.ids):
+                cited.update(anchor.ids)
+                fresh_line = sentence.passage.line
+        # Numbering a loop does not hide it, and a remark may follow each transaction of a list.
+        plain = not (sentence.anchors or sentence.amounts or sentence.dates or sentence.terms)
+        twins = seen.setdefault(" ".join(filter(str.isalpha, sentence.words)) if plain else sentence.low, [])
+        twins.append(sentence)
+        remark = sentence.passage.line == fresh_line or (plain or not sentence.anchors) and (sentence.passage.item or len(sentence.words) < 5)
+        if len(twins) > (1 + len(cited) if remark else 1):
+            repeats.append(sentence)
+        if len(sentence.low) > 150:
+            repeats += [sentence] * _loops(sentence)
+    example = repeats[0].text[:60] if repeats else ""
+    return Finding.of(REPEAT_FACTOR ** max(0, len(repeats) - 1), f'{len(repeats)} repeats, the first being "{example}"')
 
 
-def _loops(sentence: Sentence, repeated_anchors: int, figures: int) -> int:
+def _loops(sentence: Sentence) -> int:
     """How often a long sentence goes round in a circle, beyond what listing its figures needs."""
-    tokens = sentence.words
-    runs = Counter(zip(tokens, tokens[1:], tokens[2:], strict=False)) if len(tokens) > 20 else None
-    phrase = max(runs.values()) - figures - 3 if runs else 0
-    return max(0, phrase, repeated_anchors - len({a.ids for a in sentence.anchors}) * 2)
+    tokens, ids = sentence.words, {anchor.ids for anchor in sentence.anchors}
+    loops = len(sentence.anchors) - 3 * len(ids)
+    if len(tokens) > 2 * len(set(tokens)) + 2:
+        figures = len(ids) + len({a.value for a in sentence.amounts}) + len({d.readings for d in sentence.dates})
+        loops = max(loops, max(Counter(zip(tokens, tokens[1:], tokens[2:], strict=False)).values()) - figures - 3)
+    return max(0, loops)

@@ -2,10 +2,9 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from reward.draft.mentions import Amount, Date, Day, Mention, Sentence
-
-KINDS = ("anchor", "amount", "currency", "date", "total", "count", "direction", "party", "channel", "subject")
 
 
 @dataclass(slots=True, eq=False)
@@ -41,10 +40,14 @@ class Facts:
     periods: list[tuple[Day, Day]] = field(default_factory=list)
     days: list[tuple[Sentence, Day]] = field(default_factory=list)
 
-    def false(self, *kinds: str) -> list[Claim]:
-        """The distinct false claims, of some kinds or of all."""
+    @cached_property
+    def _false(self) -> list[Claim]:
         found: dict[Hashable, Claim] = {}
         for claim in self.claims:
-            if claim.detail and (not kinds or claim.kind in kinds):
+            if claim.detail:
                 found.setdefault(claim.identity, claim)
         return list(found.values())
+
+    def false(self, *kinds: str) -> list[Claim]:
+        """The distinct false claims, of some kinds or of all."""
+        return [claim for claim in self._false if not kinds or claim.kind in kinds]

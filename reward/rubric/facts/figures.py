@@ -40,4 +40,9 @@ def in_currency(amount: Amount, currency: str) -> bool:
 
 
 def any_true(amount: Amount, figures: Iterable[tuple[Decimal, str]], derived: bool = False) -> bool:
-    return any(describes(amount, value, derived) and in_currency(amount, currency) for value, currency in figures)
+    slack = amount.value * 3 if amount.hedge or amount.ranged else amount.step  # a quick first test
+    low, high = amount.value - slack, (amount.other_value or amount.value) + slack
+    for value, currency in figures:  # noqa: SIM110
+        if low <= value <= high and describes(amount, value, derived) and in_currency(amount, currency):
+            return True
+    return False

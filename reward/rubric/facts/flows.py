@@ -23,6 +23,7 @@ def contradictions(
     first = group.transactions[0]
     route = f"{label} went from {first.sender or 'cash'} to {first.receiver or 'cash'}"
     names = [term for term in close if term.kind in ("party", "account", "self")]
+    names = [term for term in names if term.role or not term.short]
     others = [term for term in names if _party(term, group) != group.account]
     named = any(term.value in group.by("party") for term in sentence.of_kind("party", "account") if term.value != group.account)
 
@@ -48,7 +49,7 @@ def contradictions(
         if not any(term.role == "receiver" and term.value in group.by("receiver") for term in others) or claimed == {"out"}:
             yield "direction", ways[0], f"{label} {WAYS[first.direction(group.account)]}"
 
-    places = [term for term in close if term.kind in ("place", "strange-place")]
+    places = [term for term in close if term.kind in ("place", "strange-place") and not term.short]
     known = group.by("place")
     if places and known and not any(term.value in known for term in sentence.of_kind("place") if term in terms):
         yield "party", places[0], f"{label} took place at {next(iter(known))}"

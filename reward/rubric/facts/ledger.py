@@ -2,6 +2,7 @@
 
 import datetime as dt
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -37,7 +38,7 @@ class Group:
         return Group(transactions, self.account)
 
     def by(self, facet: str) -> "dict[Hashable, Group]":
-        """The group split by `amount`, `day`, `direction`, `channel`, `place`, `party`, `sender` or `receiver`."""
+        """The group split by one of `FACETS`."""
         if facet not in self._parts:
             members: dict[Hashable, list[Transaction]] = {}
             keys = FACETS[facet]
@@ -56,11 +57,15 @@ class Group:
             sums[transaction.currency] = sums.get(transaction.currency, 0) + transaction.amount
         return sums
 
+    @property
+    def gross(self) -> list[Figure]:
+        return [(total, currency) for currency, total in self.sums.items()]
+
     @cached_property
     def totals(self) -> list[Figure]:
         """Gross, in and out."""
         parts = dict.fromkeys([self, *self.by("direction").values()])
-        return [(total, currency) for part in parts for currency, total in part.sums.items()]
+        return [figure for part in parts for figure in part.gross]
 
     @cached_property
     def nets(self) -> list[Figure]:
@@ -102,6 +107,7 @@ FACETS: dict[str, Callable[[Transaction, str], Sequence[Hashable]]] = {
     "direction": lambda t, account: (t.direction(account),),
     "channel": lambda t, _: (channel_key(t.channel),),
     "place": lambda t, _: (t.location,) if t.location else (),
+    "memo": lambda t, _: (t.memo,) if t.memo else (),
     "party": lambda t, _: tuple({t.sender: 0, t.receiver: 0}),
     "sender": lambda t, _: (t.sender,),
     "receiver": lambda t, _: (t.receiver,),
@@ -117,9 +123,10 @@ class Ledger:
         self.by_id = {t.id: t for t in rows}
         self._alone: dict[str, Group] = {}
         memos = {t.memo for t in rows if t.memo}
+        refs = Counter(t.ref for t in rows if t.ref and any(map(str.isdigit, t.ref)))  # "rent" cites nothing
         parties = {name: name for t in rows for name in (t.sender, t.receiver) if name}
         self.vocabulary = Vocabulary.of(
-            ids={t.id: t.id for t in rows} | {t.ref: t.id for t in rows if t.ref and t.ref not in self.by_id},
+            ids={t.id: t.id for t in rows} | {t.ref: t.id for t in rows if t.ref and refs[t.ref] == 1 and t.ref not in self.by_id},
             parties={subject.name: subject.account, subject.account: subject.account}
             | {name: party for name, party in parties.items() if name != subject.name},
             places={t.location for t in rows if t.location},

@@ -22,6 +22,7 @@ from reward.rubric.facts.subject import subject_claims
 
 EITHER = re.compile(r",? ?(?:or(?: (?:perhaps|possibly|maybe|else))?|possibly|perhaps|/|或者?) ?(?:on )?")  # "$9,500 or $9,800"
 RELATIVE_DAY = re.compile(r"\b(?:(next|following) (?:business )?(?:day|morning)|(a|one|two|three|four|five|six|\d) days? (?:later|after))|(次日|翌日|第二天)")
+SAME_DAY = re.compile(r"(?:same|that) (?:day|date|afternoon|evening)|[当同][日天]")
 COUNT_TO_TOTAL = re.compile(r"(?:(?!\b(?:and|of which|including|with the)\b)[^;.:])*")
 # Dates that no ledger holds: of the report itself, and of the window that was examined.
 REPORT_DATE = re.compile(
@@ -52,6 +53,7 @@ class _Reader:
         self.settled: set[Mention] = set()
         self.doubtful: dict[Mention, Group] = {}  # amounts that do not fit their anchor, unless they are derived
         self.about: dict[Sentence, list[str]] = {}
+        self.lists: dict[Sentence, list[Group]] = {}  # "[T002, T005]"
         self.last_day: tuple[int, Day] | None = None  # with the line that it reaches to
         both = [date.readings for s in draft.sentences for date in s.dates if len(date.readings) == 2]
         days = ledger.all.by("day")
@@ -63,7 +65,7 @@ class _Reader:
 
     def say(self, kind: str, sentence: Sentence, mention: Mention, detail: str = "", group: Group | None = None) -> None:
         self.settled.add(mention)
-        about = tuple(t.id for t in group.transactions[:SMALL]) if group else ()
+        about = tuple(t.id for t in group.transactions[:SMALL]) if group and detail else ()
         self.facts.claims.append(Claim(kind, sentence, mention, detail, about))
 
     # ---- Single transactions ----
@@ -84,13 +86,13 @@ class _Reader:
                 lead_in = None if ids else sentence
 
     def _cleared(self, sentence: Sentence, lead_in: Sentence | None, following: Sentence | None) -> bool:
-        if clears(sentence.low):
+        if clears(sentence):
             return True
-        if lead_in and (sentence.passage.item or lead_in.passage.title) and len(lead_in.low) < 200 and lead_in.low[-1] != "." and clears(lead_in.low):
+        if lead_in and (sentence.passage.item or lead_in.passage.title) and len(lead_in.low) < 200 and lead_in.low[-1] != "." and clears(lead_in):
             return True
         if not following or following.passage.line != sentence.passage.line or self.about.get(following):
             return False
-        return bool(CLEARS_THE_LAST.match(following.low)) and clears(following.low)
+        return bool(CLEARS_THE_LAST.match(following.low)) and clears(following)
 
     def _read_sentence(self, sentence: Sentence) -> None:
         for anchor in sentence.anchors:
@@ -98,7 +100,9 @@ class _Reader:
             self.about[sentence] += anchor.ids
             self.say("anchor", sentence, anchor, "" if anchor.ids else "the ledger has no such transaction")
         claimed: set[Mention] = set()
-        for unit in anchored_units(sentence, self.ledger, self.reading):
+        for unit in anchored_units(sentence, self.ledger, self.reading) if sentence.anchors else ():
+            if len(unit.group) > 1:
+                self.lists.setdefault(sentence, []).append(unit.group)
             if unit.group:
                 claimed.update(self._read_anchored(sentence, unit))
         free = [a for a in sentence.amounts if a not in self.settled and a not in self.doubtful and self._is_a_row(sentence, a)]
@@ -240,20 +244,16 @@ class _Reader:
 
     def _implied_day(self, sentence: Sentence, unit: Unit) -> Group | None:
         """A date that carries over from earlier words, perhaps moved on: `the next day`. It can only earn credit."""
-        earlier = [d for d in sentence.dates if d.start < unit.pivots[0].start and not d.ranged and self.reading(d).day]
+        days = [(d.start, self.reading(d)) for d in sentence.dates if not d.ranged and self.reading(d).day]
+        carried = [day for start, day in days if start < unit.pivots[0].start][-1:] or [day for _, day in days[:1]]
         relative = RELATIVE_DAY.search(sentence.low)
-        if earlier:
-            day = self.reading(earlier[-1])
-        elif self.last_day and (relative or "same day" in sentence.low or self.last_day[0] >= sentence.passage.line):
-            day = self.last_day[1]
-        else:
-            later = [d for d in sentence.dates if not d.ranged and self.reading(d).day]
-            return unit.group.by("day").get(self.reading(later[0])) if len(later) == 1 else None
-        shifts = [0] if earlier or not relative else []
+        if self.last_day and (relative or SAME_DAY.search(sentence.low) or self.last_day[0] >= sentence.passage.line):
+            carried.append(self.last_day[1])
+        shifts = [0] if days or not relative else []
         if relative:
             shifts.append(int(spelled(relative[2])) if relative[2] not in (None, "a") else 1)
-        rows = unit.group.transactions[:SMALL]
-        return unit.group.subset(t for t in rows for n in shifts if t.date.year > 1 and day.fits(t.date - dt.timedelta(n)))
+        rows = [t for t in unit.group.transactions[:SMALL] if t.date.year > 1]
+        return unit.group.subset(t for t in rows if any(day.fits(t.date - dt.timedelta(n)) for day in carried for n in shifts))
 
     def _read_flows(self, sentence: Sentence, unit: Unit, cores: Sequence[Mention]) -> list[Mention]:
         terms = [m for m in unit.mentions if isinstance(m, Term)]
@@ -273,12 +273,12 @@ class _Reader:
             bases.insert(-1, ledger.all.subset(t for t in ledger.all.transactions if t.id not in chosen))
         self.scopes.bases = [base for base in bases if base]
         self.main = main or ledger.all
-        neighbours = self._neighbours()
+        neighbours = None
         for sentence in self.sentences:
             amounts = [amount for amount in sentence.amounts if amount not in self.settled]
             if amounts or sentence.counts:
-                own = self.about.get(sentence)
-                local = [*self._own_groups(sentence), *([ledger.group(own)] if own else []), *neighbours.get(sentence, ())]
+                own, neighbours = self.about.get(sentence), neighbours or self._neighbours()
+                local = [*self.lists.get(sentence, ())[:SMALL], *([ledger.group(own)] if own else []), *neighbours.get(sentence, ())]
                 self._hedges(sentence, amounts, None)
                 for count in sentence.counts:
                     self._read_count(sentence, count, local)
@@ -287,9 +287,6 @@ class _Reader:
                         self._read_amount(sentence, amount, local)
             for date in sentence.dates:
                 self._read_date(sentence, date)
-
-    def _own_groups(self, sentence: Sentence) -> list[Group]:
-        return [unit.group for unit in anchored_units(sentence, self.ledger, self.reading)[:SMALL] if len(unit.group) > 1]
 
     def _neighbours(self) -> dict[Sentence, list[Group]]:
         """What is cited in a sentence's paragraph, and in the lists just above and below it."""
@@ -310,7 +307,8 @@ class _Reader:
         }
 
     def _read_count(self, sentence: Sentence, count: Count, local: list[Group]) -> None:
-        if self.scopes.count_is_true(sentence, count, local):
+        totals = [a for a in sentence.amounts if self._counts(sentence, count, a) and is_total(sentence, a)]
+        if self.scopes.count_is_true(sentence, count, local) or any(any_true(a, self.scopes.sums_of(sentence, count, local)) for a in totals):
             return self.say("count", sentence, count)
         likeliest = next(self.scopes.counted(sentence, count, ()), self.main)
         size = len(likeliest) if count.of == "transactions" else len(likeliest.by("place")) if count.of == "places" else None
@@ -337,9 +335,13 @@ class _Reader:
             meant = next((g for g in scopes.counted(sentence, count, local) if len(g) == count.value), None)
             if meant and not scopes.is_context(sentence, amount, 25):
                 return self._wrong_total(sentence, amount, meant)
+        if not total and amount.hedge != "about" and scopes.is_context(sentence, amount, 40):
+            return self.say("amount", sentence, amount)
         if self._read_sum(sentence, amount, local):
             return None
         is_row = any_true(amount, self.ledger.all.near(amount.value)) and (not total or anchor and holding(anchor, amount))
+        if not total and scopes.is_run(amount):
+            return self.say("total", sentence, amount)
         if is_row or scopes.is_context(sentence, amount, 30 if total else 200) or scopes.is_derived(sentence, amount, local):
             return self.say("amount", sentence, amount)
         if total or any(describes(amount, value) for value, _ in self.main.totals):
@@ -352,6 +354,8 @@ class _Reader:
     def _fits_anchor(self, sentence: Sentence, amount: Amount, anchor: Group, local: list[Group]) -> bool:
         """An amount beside an anchor that is not that transaction's: a rounding, a threshold, a difference."""
         if any_true(amount, anchor.near(amount.value)) or self.scopes.is_context(sentence, amount, 40):
+            return True
+        if len(sentence.anchors) > 1 and any_true(amount, self.ledger.group(self.about[sentence]).gross):
             return True
         pivots = [a for a in sentence.anchors if anchor.transactions[0].id in a.ids]
         if len(anchor) == 1 and in_reach(sentence, amount, pivots) and not amount.hedge:

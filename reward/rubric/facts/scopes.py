@@ -8,7 +8,7 @@ import datetime as dt
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from itertools import combinations, islice, pairwise
+from itertools import combinations, groupby, islice, pairwise
 
 from reward.draft.mentions import Amount, Count, Date, Day, Sentence
 from reward.rubric.facts.figures import any_true
@@ -19,16 +19,16 @@ MOST_RANGES = 40  # distinct date ranges in one draft that get a subtotal of the
 
 TOTAL_BEFORE = re.compile(
     r"(?:\b(?:total\w*|subtotal|sum(?:ming)?|aggregat\w+|combined|cumulative\w*|altogether|amount(?:ing|ed|s)? to|add(?:s|ing|ed)? up to|gross|worth)\b"
-    r"|合计|共计?|总[计额金共]|累计|小计)(?:(?!\b(?:each|from|including|of which|between|and)\b)[^\d;,\[])*$"
+    r"|合计|共计?(?![收有发存转])|总[计额金共]|累计|小计)(?:(?!\b(?:each|from|including|of which|between|and)\b)[^\d;,\[])*$"
 )
 TOTAL_AFTER = re.compile(r"(?: (?:in|of) \w+)?,? (?:in total|total\b(?!l?ing|:| of)|in all\b|altogether|combined|in aggregate)")
 THRESHOLD_CUE = re.compile(
     r"threshold|limit|\bctrs?\b|report|trigger|\bunder|\bbelow|\bsub-|\babove|\bover\b|exceed|\bnear|\bclose|\bmark\b|\blevel|\bline\b"
-    r"|\bshort of|reach|minimum|requirement|标准|门槛|限额|阈值|起点|低于|以[上下]|大额"
+    r"|\bshort of|reach|cross|\bhit|avoid|\bbeneath|less than|ceiling|\bcap\b|\bshy\b|minimum|requirement|标准|门槛|限额|阈值|起点|低于|以[上下]|大额"
 )
 NAMES_A_THRESHOLD = re.compile(r"(?: [a-z-]+){0,3} threshold|的?(?:大额)?(?:现金)?(?:交易)?报告(?:标准|门槛|起点)")
 PROFILE_CUE = re.compile(r"expect|profile|month|year|annual|week|stated|declared|income|salary|turnover|usual|normal|typical|预计|每月|月均|收入")
-AVERAGE_CUE = re.compile(r"averag|\bmean\b|median|\beach\b|\bper\b|平均|均值|每笔")
+AVERAGE_CUE = re.compile(r"averag|\bmean\b|median|\beach\b|\bper\b|均|每笔")
 DIFFERENCE_CUE = re.compile(
     r"\b(?:kept|keep\w*|retain\w*|retention|left|leav\w+|remain\w*|stay\w*|differ\w*|less|lower|smaller|higher|more|margin|fees?|cut"
     r"|commission|short\w*|below|under|above|gap|spread|balance|net|within|minus|residual|excess|exceed\w*|shrink\w*|lost|loss|apart"
@@ -117,14 +117,14 @@ class Scopes:
         """The totals of exactly `count` transactions: `four deposits totaling ...`."""
         groups = list(dict.fromkeys(self.counted(sentence, count, local)))
         for group in groups:
-            if len(group) == count.value:
-                yield from group.totals
-        listed = [group for group in groups if group is not self.ledger.all and len(group) == count.value]
-        if count.partial or not listed:
+            if len(group) == count.value:  # "four wires totaling $244,000 in and $241,700 out"
+                yield from group.totals if len(sentence.amounts) > 1 else group.gross
+        main = self.bases[0]
+        if count.partial or count.value not in (len(main), *map(len, main.by("direction").values())):
             for group in groups:
                 if count.value < len(group) <= SMALL:
                     for some in islice(combinations(group.transactions, count.value), 300):
-                        yield from ((total, currency) for currency, total in group.subset(some).sums.items())
+                        yield from group.subset(some).gross
 
     def is_context(self, sentence: Sentence, amount: Amount, reach: int) -> bool:
         """A legal threshold or a figure from the profile. `reach` is how far away the words that say so may be."""
@@ -145,16 +145,36 @@ class Scopes:
             yield amount.value, ""  # a round figure, in a currency whose thresholds are not listed
 
     def is_derived(self, sentence: Sentence, amount: Amount, local: Sequence[Group]) -> bool:
-        """A net, a mean or a difference, where the sentence says that it is one."""
+        """A net or, where the sentence says that it is one, a mean or a difference."""
         if AVERAGE_CUE.search(sentence.low) and any(any_true(amount, g.averages, derived=True) for g in self.groups(sentence, local)):
             return True
-        if not DIFFERENCE_CUE.search(sentence.low):
-            return False
-        return amount.value == 0 or any_true(amount, self._differences(sentence, local))
+        if any_true(amount, self._retained(sentence, local)):
+            return True
+        return bool(DIFFERENCE_CUE.search(sentence.low)) and (amount.value == 0 or any_true(amount, self._differences(sentence, local)))
 
-    def _differences(self, sentence: Sentence, local: Sequence[Group]) -> Iterator[Figure]:
+    def is_run(self, amount: Amount) -> bool:
+        """The sum of one burst: what came in before it went out again, or what moved under one memo."""
+        for base in self.bases:
+            rows = base.transactions if len(base) <= SMALL else ()
+            runs = [list(run) for _, run in groupby(rows, lambda t: t.direction(base.account))]
+            memos = base.by("memo").values() if rows else ()
+            if any(len(part) > 1 and any_true(amount, part.gross) for part in (*map(base.subset, runs), *memos)):
+                return True
+        return False
+
+    def _retained(self, sentence: Sentence, local: Sequence[Group]) -> Iterator[Figure]:
+        """What came in and did not go out, overall or from one payment to the next. There are too many words for it to list."""
         for group in self.groups(sentence, local):
             yield from group.nets
+        for group in (*local, *self.bases):
+            for a, b in pairwise(group.transactions[:SMALL]):
+                if a.receiver == b.sender and a.currency == b.currency and a.amount / 2 < b.amount < a.amount:
+                    yield a.amount - b.amount, a.currency
+            ways = groupby(group.transactions[:SMALL], lambda t: t.direction(group.account))
+            for came, went in pairwise(tuple(run) for _, run in ways):
+                yield from group.subset(came + went).nets
+
+    def _differences(self, sentence: Sentence, local: Sequence[Group]) -> Iterator[Figure]:
         stated = [amount.value for amount in sentence.amounts[:SMALL]]
         yield from ((abs(a - b), "") for a, b in combinations(stated, 2) if a != b and min(a, b))
         marks = [*islice(self.ledger.quoted_amounts, 6)]

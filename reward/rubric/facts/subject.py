@@ -28,7 +28,7 @@ def names_subject(draft: Draft, subject: Subject) -> bool:
 def subject_claims(draft: Draft, subject: Subject) -> Iterator[Claim]:
     truth = f"the subject is {subject.name}, account {subject.account}"
     who = [s for s in draft.sentences if "who" in s.passage.sections]
-    who_names = [term for sentence in who for term in sentence.of_kind("party", "stranger")]
+    who_names = [term for sentence in who for term in sentence.of_kind("party", "stranger") if not term.short or term.value == subject.account]
     impostor = who_names[0] if who_names and all(term.value != subject.account for term in who_names) else None
     if subject.name == subject.account or any(t.value == subject.account for s in who for t in s.terms) and not _opens(who, impostor):
         impostor = None
@@ -38,7 +38,7 @@ def subject_claims(draft: Draft, subject: Subject) -> Iterator[Claim]:
                 yield Claim("subject", sentence, term)
             elif term.kind == "strange-account":
                 yield Claim("subject", sentence, term, f"the case has no such account; {truth}")
-            elif term.kind != "account" and (term is impostor or _as_subject(sentence, term, subject)):
+            elif term.kind != "account" and not term.short and (term is impostor or _as_subject(sentence, term, subject)):
                 yield Claim("subject", sentence, term, truth)
             elif term.kind == "stranger" and term.value == "company":
                 yield Claim("party", sentence, term, "the case has no such party")
