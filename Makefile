@@ -32,6 +32,7 @@ setup: .venv/stack
 data: .venv/light
 	$(BIN)/python -m reward dataset --count 64 --seed 0 --split train --out data/train.jsonl
 	$(BIN)/python -m reward dataset --count 32 --seed 0 --split eval --out data/eval.jsonl
+	cd data/examples && ../../$(BIN)/python -m reward import ledger.csv --profiles profiles.csv --findings findings.csv --out cases.jsonl
 
 notebooks: .venv/light  ## rewrite each .ipynb from its .py
 	$(BIN)/jupytext --to ipynb --update notebooks/*.py

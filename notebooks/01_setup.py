@@ -47,9 +47,9 @@ model_name = None
 # The stack is pinned, because Unsloth patches TRL and transformers as it loads, and the patches fit few versions.
 
 # %%
-from reward.training.profiles import choose_settings, notebook_parameters
+from reward.training.profiles import notebook_settings
 
-settings = choose_settings(**notebook_parameters(globals()))
+settings = notebook_settings(globals())
 
 from importlib.metadata import requires
 

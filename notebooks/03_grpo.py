@@ -73,9 +73,9 @@ fast_cpu = None
 use_vllm = None
 
 # %%
-from reward.training.profiles import choose_settings, notebook_parameters
+from reward.training.profiles import notebook_settings
 
-settings = choose_settings(**notebook_parameters(globals()))
+settings = notebook_settings(globals())
 settings.model_dump()
 
 # %% [markdown]
@@ -195,7 +195,7 @@ middle.set(title="GRPO: reward", xlabel="step", ylim=(0, 1.05))
 for name in stages["grpo"].dimensions:
     right.plot(grpo.step, grpo[f"rewards/{name}"], label=name)
 right.set(title="GRPO: dimensions", xlabel="step", ylim=(0, 1.05))
-right.legend(fontsize=8);
+right.legend(fontsize=8)
 
 # %% [markdown]
 # ## 3.8 Before and after
@@ -234,14 +234,14 @@ import gc
 import torch
 
 from reward.training.data import prompt_ids
-from reward.training.generation import load_adapter
+from reward.training.drafting import load_run
 
 run.finish(model, tokenizer, {stage: evaluation.summary() for stage, evaluation in stages.items()})
 model = trainer = None
 gc.collect()
 torch.cuda.empty_cache()
 
-reloaded, tokenizer = load_adapter(run.adapter, settings)
+reloaded, tokenizer = load_run(run)
 ids = torch.tensor([prompt_ids(tokenizer, prompts[shown])], device=reloaded.device)
 with torch.no_grad():
     tuned = reloaded(input_ids=ids).logits[0, -1]

@@ -117,13 +117,12 @@ def load_drafts(path: PathLike) -> list[DraftRecord]:
     return list(drafts.values())
 
 
-def load_pairs(cases: PathLike, drafts: PathLike) -> tuple[list[Case], list[DraftRecord]]:
-    """Cases and their drafts. Where there is one case and one text file, the file may have any name."""
+def load_pairs(cases: PathLike, drafts: PathLike) -> list[tuple[Case, DraftRecord]]:
+    """Each draft beside its case. Where there is one case and one text file, the file may have any name."""
     found, written = load_cases(cases), load_drafts(drafts)
     if len(found) == 1 and Path(drafts).suffix.lower() in DRAFT_SUFFIXES:
         written = [written[0].model_copy(update={"case_id": found[0].id})]
-    pair_up(found, written)
-    return found, written
+    return pair_up(found, written)
 
 
 def pair_up(cases: Sequence[Case], drafts: Iterable[DraftRecord]) -> list[tuple[Case, DraftRecord]]:

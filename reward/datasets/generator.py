@@ -13,15 +13,76 @@ from random import Random
 
 from reward.case import Assessment, Case, InputError, Subject, Transaction
 
-FIRST_NAMES = "Ana Ben Cora Dev Ella Finn Gina Hugo Iris Jon Kira Leo Mia Noor Omar Pia Rosa Sam Tara Victor".split()
-LAST_NAMES = "Adler Brook Chen Diaz Evans Ford Gray Hale Ito Jones Khan Lane Moss Nash Ortiz Park Reed Shaw Tate Wolf".split()
-BRANDS = "Acorn Birch Cedar Delta Ember Falcon Granite Harbor Ivory Jade Kite Lotus Maple Nova Onyx Pine Ridge Summit".split()
-FIRMS = "Trading Holdings Partners Supply Group Ventures".split()
-SHOPS = "Bakery Salon Garage Diner Florist Laundry Market Hardware".split()
-JOBS = "Nurse Teacher Driver Student Clerk Chef Electrician Retiree".split()
-BRANCHES = "Airport Central Eastside Hill Lakeside Oak River Westgate".split()
-COUNTRIES = "Canada Cyprus Germany Japan Malta Mexico Panama Spain".split()
-MEMOS = "invoice services order loan refund payment".split()
+FIRST_NAMES = [
+    "Ana",
+    "Ben",
+    "Cora",
+    "Dev",
+    "Ella",
+    "Finn",
+    "Gina",
+    "Hugo",
+    "Iris",
+    "Jon",
+    "Kira",
+    "Leo",
+    "Mia",
+    "Noor",
+    "Omar",
+    "Pia",
+    "Rosa",
+    "Sam",
+    "Tara",
+    "Victor",
+]
+LAST_NAMES = [
+    "Adler",
+    "Brook",
+    "Chen",
+    "Diaz",
+    "Evans",
+    "Ford",
+    "Gray",
+    "Hale",
+    "Ito",
+    "Jones",
+    "Khan",
+    "Lane",
+    "Moss",
+    "Nash",
+    "Ortiz",
+    "Park",
+    "Reed",
+    "Shaw",
+    "Tate",
+    "Wolf",
+]
+BRANDS = [
+    "Acorn",
+    "Birch",
+    "Cedar",
+    "Delta",
+    "Ember",
+    "Falcon",
+    "Granite",
+    "Harbor",
+    "Ivory",
+    "Jade",
+    "Kite",
+    "Lotus",
+    "Maple",
+    "Nova",
+    "Onyx",
+    "Pine",
+    "Ridge",
+    "Summit",
+]
+FIRMS = ["Trading", "Holdings", "Partners", "Supply", "Group", "Ventures"]
+SHOPS = ["Bakery", "Salon", "Garage", "Diner", "Florist", "Laundry", "Market", "Hardware"]
+JOBS = ["Nurse", "Teacher", "Driver", "Student", "Clerk", "Chef", "Electrician", "Retiree"]
+BRANCHES = ["Airport", "Central", "Eastside", "Hill", "Lakeside", "Oak", "River", "Westgate"]
+COUNTRIES = ["Canada", "Cyprus", "Germany", "Japan", "Malta", "Mexico", "Panama", "Spain"]
+MEMOS = ["invoice", "services", "order", "loan", "refund", "payment"]
 FEWEST_ROWS = 5
 
 
@@ -47,7 +108,9 @@ class _Customer:
 
     def __post_init__(self) -> None:
         self.brands = self.rng.sample(BRANDS, len(BRANDS))
-        self.people = [f"{a} {b}" for a, b in zip(self.rng.sample(FIRST_NAMES, 9), self.rng.sample(LAST_NAMES, 9), strict=True)]
+        self.people = [
+            f"{a} {b}" for a, b in zip(self.rng.sample(FIRST_NAMES, 9), self.rng.sample(LAST_NAMES, 9), strict=True)
+        ]
 
     def business(self, low: int, high: int, mostly: str = "") -> None:
         shop = self.rng.choice(SHOPS)
@@ -84,9 +147,14 @@ class _Customer:
     def collection(self, each: tuple[float, float], spent: tuple[float, float]) -> list[_Row]:
         """Transfers from several people, and then a withdrawal."""
         senders = self.rng.randint(2, min(self.room - 1, 6))
-        rows = [_Row(self.rng.randint(0, 2), self.money(*each), "transfer", True, self.people.pop()) for _ in range(senders)]
+        rows = [
+            _Row(self.rng.randint(0, 2), self.money(*each), "transfer", True, self.people.pop()) for _ in range(senders)
+        ]
         total = sum(row.amount for row in rows)
-        return [*rows, self.cash(self.rng.randint(3, 4), self.money(total * spent[0], total * spent[1]), incoming=False)]
+        return [
+            *rows,
+            self.cash(self.rng.randint(3, 4), self.money(total * spent[0], total * spent[1]), incoming=False),
+        ]
 
     def innocent(self) -> _Row:
         day, amount = self.rng.randint(-12, 16), self.money(40, min(self.expects * 0.4, 4000))
@@ -94,7 +162,9 @@ class _Customer:
         incoming = self.rng.random() < 0.4
         if channel == "cash":
             return self.cash(day, amount, incoming)
-        return _Row(day, amount, channel, incoming, self.firm(), self.rng.choice(COUNTRIES) if channel == "wire" else None)
+        return _Row(
+            day, amount, channel, incoming, self.firm(), self.rng.choice(COUNTRIES) if channel == "wire" else None
+        )
 
 
 def _structuring(c: _Customer) -> list[_Row]:

@@ -37,7 +37,9 @@ def spans_years(case: Case) -> bool:
 
 def ledger_text(case: Case) -> str:
     subject, several_years = case.subject, spans_years(case)
-    lines = [f"Subject: {as_data(subject.name)}, account {as_data(subject.account)}. {as_data(subject.profile)}".strip()]
+    lines = [
+        f"Subject: {as_data(subject.name)}, account {as_data(subject.account)}. {as_data(subject.profile)}".strip()
+    ]
     lines.append("Ledger:" if several_years else f"Ledger, {case.transactions[0].date.year}:")
     lines += [_ledger_line(t, subject.account, several_years) for t in case.transactions]
     return "\n".join(lines)
@@ -45,10 +47,15 @@ def ledger_text(case: Case) -> str:
 
 def _ledger_line(t: Transaction, account: str, year: bool) -> str:
     way = t.direction(account)
-    sender, receiver = (f" {word} {party}" if party and party != account else "" for word, party in (("from", t.sender), ("to", t.receiver)))
+    sender, receiver = (
+        f" {word} {party}" if party and party != account else ""
+        for word, party in (("from", t.sender), ("to", t.receiver))
+    )
     flow = f"{t.channel}{'' if way == 'other' else ' ' + way}{sender}{receiver}"
     cells = [flow, t.location, t.memo and f"memo: {t.memo}"]
-    return f"[{as_data(t.id)}] {short_date(t.date, year)} | {as_data(show(t.amount, t.currency))} | " + " | ".join(as_data(c) for c in cells if c)
+    return f"[{as_data(t.id)}] {short_date(t.date, year)} | {as_data(show(t.amount, t.currency))} | " + " | ".join(
+        as_data(c) for c in cells if c
+    )
 
 
 def build_prompt(case: Case, task: Task = "draft") -> Messages:
@@ -59,7 +66,9 @@ def build_prompt(case: Case, task: Task = "draft") -> Messages:
     if task == "draft":
         finding = case.label()
         evidence = ", ".join(as_data(t.id) for t in case.evidence(finding))
-        content += f"\nFinding: {as_data(finding.typology)} in {evidence}." if finding.typology else "\nFinding: cleared."
+        content += (
+            f"\nFinding: {as_data(finding.typology)} in {evidence}." if finding.typology else "\nFinding: cleared."
+        )
     return [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": content}]
 
 

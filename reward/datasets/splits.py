@@ -42,5 +42,7 @@ def split_cases(cases: Sequence[Case], eval_share: float = 0.2, seed: int = 0) -
             held.update(cluster)
             room = {kind: room[kind] - needs[kind] for kind in room}
     if not held:
-        raise InputError(f"the {len(cases)} cases cannot be split with no account on both sides; add cases, or raise the share")
+        raise InputError(
+            f"the {len(cases)} cases cannot be split with no account on both sides; add cases, or raise the share"
+        )
     return [c for i, c in enumerate(cases) if i not in held], [c for i, c in enumerate(cases) if i in held]

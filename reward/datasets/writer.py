@@ -22,7 +22,11 @@ REASONS = {
     "cycle": ["The money returned to its source"],
 }
 ANY_REASON = ["The transfers form a linked pattern", "These transactions are connected"]
-VERDICTS = ["{reason}, consistent with {typology}.", "{reason}, which suggests {typology}.", "{reason}. Typology: {typology}."]
+VERDICTS = [
+    "{reason}, consistent with {typology}.",
+    "{reason}, which suggests {typology}.",
+    "{reason}. Typology: {typology}.",
+]
 CLEARINGS = ["shows no suspicious pattern", "is ordinary for this customer", "raises no concern"]
 DISCLOSURES = [
     "This draft is AI-generated and needs human review.",
@@ -36,12 +40,19 @@ def reference_draft(case: Case, assessment: Assessment | None = None, seed: int 
     assessment = assessment or case.label()
     rng, subject, year = Random(f"{seed}/{case.id}"), case.subject, spans_years(case)
     name, account = as_data(subject.name), as_data(subject.account)
-    who = f"Account {account}." if name == account else rng.choice([f"{name}, account {account}.", f"{name} holds account {account}."])
+    who = (
+        f"Account {account}."
+        if name == account
+        else rng.choice([f"{name}, account {account}.", f"{name} holds account {account}."])
+    )
     if assessment.typology is None:
         own = [t for t in case.transactions if t.direction(subject.account) != "other"] or case.transactions
         largest = max(own, key=lambda t: t.amount)
         cited = f"{show(largest.amount, largest.currency)} on {short_date(largest.date, year)} [{largest.id}]"
-        lines = [f"Why: {rng.choice(['The', 'The payment of', 'The sum of'])} {cited} {rng.choice(CLEARINGS)}.", "Decision: No SAR"]
+        lines = [
+            f"Why: {rng.choice(['The', 'The payment of', 'The sum of'])} {cited} {rng.choice(CLEARINGS)}.",
+            "Decision: No SAR",
+        ]
     else:
         evidence = Group(sorted(case.evidence(assessment), key=lambda t: t.date), subject.account)
         key = typology_key(assessment.typology)
@@ -71,7 +82,11 @@ def _what(evidence: Group, rng: Random) -> str:
     if size == 1:
         return f"One transaction of {_sums(evidence)}"
     count = next((word.title() for word, value in ENGLISH.items() if value == size), str(size))
-    noun = "cash deposits" if [*ways, *evidence.by("channel")] == ["in", "cash"] else rng.choice(["transactions", "transfers"])
+    noun = (
+        "cash deposits"
+        if [*ways, *evidence.by("channel")] == ["in", "cash"]
+        else rng.choice(["transactions", "transfers"])
+    )
     if ways.keys() == {"in", "out"}:
         return f"{count} {noun} moved {_sums(ways['in'])} in and {_sums(ways['out'])} out"
     return f"{count} {noun} {rng.choice(['totaling', 'that total', 'for a total of'])} {_sums(evidence)}"
@@ -81,7 +96,9 @@ def _when(evidence: Group, year: bool, rng: Random) -> str:
     first, last = evidence.span
     if first == last:
         return f"On {short_date(last, year=True)}"
-    return rng.choice(["From {} to {}", "Between {} and {}"]).format(short_date(first, year), short_date(last, year=True))
+    return rng.choice(["From {} to {}", "Between {} and {}"]).format(
+        short_date(first, year), short_date(last, year=True)
+    )
 
 
 def _where(evidence: Group) -> str:
@@ -91,13 +108,22 @@ def _where(evidence: Group) -> str:
 
 
 def _how(evidence: Group, year: bool, rng: Random) -> list[str]:
-    layout = rng.choice(["{date}: {amount} {flow} [{id}]", "[{id}] {date}: {amount} {flow}", "{amount} {flow} on {date} [{id}]"])
+    layout = rng.choice(
+        ["{date}: {amount} {flow} [{id}]", "[{id}] {date}: {amount} {flow}", "{amount} {flow} on {date} [{id}]"]
+    )
     return [
-        "- " + layout.format(id=t.id, date=short_date(t.date, year), amount=show(t.amount, t.currency), flow=_flow(t, evidence.account))
+        "- "
+        + layout.format(
+            id=t.id, date=short_date(t.date, year), amount=show(t.amount, t.currency), flow=_flow(t, evidence.account)
+        )
         for t in evidence.transactions
     ]
 
 
 def _flow(t: Transaction, account: str) -> str:
-    sides = [f"{word} {as_data(party)}" for word, party in (("from", t.sender), ("to", t.receiver)) if party and party != account]
+    sides = [
+        f"{word} {as_data(party)}"
+        for word, party in (("from", t.sender), ("to", t.receiver))
+        if party and party != account
+    ]
     return " ".join(sides) or {"in": "deposited", "out": "withdrawn", "other": "moved"}[t.direction(account)]

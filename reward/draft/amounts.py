@@ -9,7 +9,7 @@ from reward.draft.mentions import Amount
 from reward.draft.numerals import IN_CHINESE, IN_ENGLISH, SCALES, spelled
 from reward.money import CURRENCIES
 
-DIGIT = re.compile(r"\d+")
+DIGIT = re.compile(r"[0-9]+")
 NUMBER = re.compile(
     r"(?<!\d\.)(?:"
     r"\d{1,3}(?:,\d{2,3}){0,6},\d{3}(?:\.\d{1,8})?"  # 9,500.00 and India's 17,75,000
@@ -26,12 +26,14 @@ SHORT_SCALES = SCALES | {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "bn":
 SCALE = re.compile(r"[ -]?(thousand|lakh|million|crore|billion|mn|bn|k)s?\b|(mm|m|b)\b|\s?[余多]?([万亿千])")
 _NAMES = "|".join(re.escape(name) for name in sorted(CURRENCIES, key=len, reverse=True))
 CURRENCY_AFTER = re.compile(rf"[余多]?\s?({_NAMES}|[a-z]{{3,4}})(?![a-z])")
-CURRENCY_BEFORE = re.compile(r"((?:(?<![a-z])[a-z]{1,3} ?)?[$€£¥₹₽₪₩₦₿]|(?<![a-z])[a-z]{2,4}\.?|人民币|美元|港币|欧元)\s?[-+]?$")
+CURRENCY_BEFORE = re.compile(
+    r"((?:(?<![a-z])[a-z]{1,3} ?)?[$€£¥₹₽₪₩₦₿]|(?<![a-z])[a-z]{2,4}\.?|人民币|美元|港币|欧元)\s?[-+]?$"
+)
 # Numbers that are not money: statutes, forms, times, shares, spans of time, references.
 STATUTE = re.compile(
     r"\d+ ?(?:u\.? ?s\.? ?c|c\.? ?f\.? ?r)\b\.?[ §]*(?:part |chapter )?[\d.]*|(?:§+ ?|\b(?:sections?|s\.|form|part|rule|article) )\d[\d.]*"
 )
-STATUTE_WORDS = frozenset("usc u cfr c section sections s form part rule article".split())
+STATUTE_WORDS = frozenset(["usc", "u", "cfr", "c", "section", "sections", "s", "form", "part", "rule", "article"])
 UNIT_AFTER = re.compile(
     r"\s?(?:%|percent|per cent|x\b|×|times|[-–]?(?:fold|hours?|days?|weeks?|months?|years?|minutes?|miles?|km)\b|[ap]\.?m\b"
     r"|st\b|nd\b|rd\b|th\b|:\d|[倍年月日号天笔次个名人家岁条款]|小时|分钟)"
@@ -40,15 +42,19 @@ REFERENCE_BEFORE = re.compile(
     r"(?:[a-z#/]|\w-|\d:|(?:invoice|inv|no|number|ref|reference|order|case|suite|unit|lot|ending|ending in|account|acct|code|id)\.?:? )$"
 )
 HEDGE_BEFORE = re.compile(
-    r"(?:(?P<about>about|around|approximately|approx\.?|roughly|nearly|almost|circa|\bc\.|some|close to|near|~|≈|约为?|近)"
+    r"(?<![a-z])(?:(?P<about>about|around|approximately|approx\.?|roughly|nearly|almost|circa|\bc\.|some|close to|near|~|≈|约为?|近)"
     r"|(?P<under>(?:not? (?:more than|over|above|exceed(?:ing)?))|under|below|beneath|less than|(?<!add )(?<!adds )(?<!ing )(?<!added )up to|at most|short of|<|≤|低于|不足|不到|[不未]超过|未达到?)"
     r"|(?P<over>over|above|more than|at least|exceed(?:s|ed|ing)?|in excess of|upwards of|>|≥|超过?|逾|高于))\s?(?:the |a )?$"
 )
-HEDGE_AFTER = re.compile(r"(?P<over>\+(?! ?[\d$€£])|\s?or more|以上)|(?P<under>\s?or less|以下|以内)|(?P<about>左右|\s?or so|,? \(?rounded)")
+HEDGE_AFTER = re.compile(
+    r"(?P<over>\+(?! ?[\d$€£])|\s?or more|以上)|(?P<under>\s?or less|以下|以内)|(?P<about>左右|\s?or so|,? \(?rounded)"
+)
 RANGE_LINK = re.compile(r"\s?(?:[(\[][^()\[\]]{1,20}[)\]]\s?)?(?:[-–~至到]|to)\s?")
 
 
-def find_amounts(low: str, text: str, tokens: set[str], digits: bool, codes: Mapping[str, tuple[str, ...]]) -> list[Amount]:
+def find_amounts(
+    low: str, text: str, tokens: set[str], digits: bool, codes: Mapping[str, tuple[str, ...]]
+) -> list[Amount]:
     """The amounts of a sentence whose dates and names are masked. `codes` adds the ledger's own currencies."""
     if digits and ("§" in low or not tokens.isdisjoint(STATUTE_WORDS)):
         low = STATUTE.sub(lambda match: "\0" * len(match[0]), low)
@@ -56,23 +62,32 @@ def find_amounts(low: str, text: str, tokens: set[str], digits: bool, codes: Map
     if not tokens.isdisjoint(WORD_TRIGGERS):
         amounts = sorted([*amounts, *_in_words(low, text, codes)], key=lambda amount: amount.start)
     for amount in amounts:
-        hedge = HEDGE_BEFORE.search(low, max(0, amount.start - 18), amount.start) or HEDGE_AFTER.match(low, amount.end)
-        if hedge:
+        if hedge := HEDGE_BEFORE.search(low, max(0, amount.start - 18), amount.start) or HEDGE_AFTER.match(
+            low, amount.end
+        ):
             amount.hedge = hedge.lastgroup  # type: ignore[assignment]
         elif "余" in low[amount.start : amount.end] or "多" in low[amount.start : amount.end]:
             amount.hedge = "over"
     for first, last in pairwise(amounts):
         gap = low[first.end : last.start]
         between = gap.endswith(" and ") and len(gap) < 20 and low[: first.start].endswith("between ")
-        if between or (RANGE_LINK.fullmatch(gap) and first.value < last.value and first.currencies in ((), last.currencies)):
+        if between or (
+            RANGE_LINK.fullmatch(gap) and first.value < last.value and first.currencies in ((), last.currencies)
+        ):
             first.ranged = last.ranged = True
     return amounts
 
 
-def _currency(low: str, text: str, start: int, end: int, codes: Mapping[str, tuple[str, ...]]) -> tuple[int, int, tuple[str, ...]]:
+def _currency(
+    low: str, text: str, start: int, end: int, codes: Mapping[str, tuple[str, ...]]
+) -> tuple[int, int, tuple[str, ...]]:
     """Widen a number's span over its currency, on either side."""
     found: tuple[str, ...] = ()
-    if low.endswith(" $", 0, start) and low[max(0, start - 5) : start - 2].strip() not in codes and not low.endswith("us $", 0, start):
+    if (
+        low.endswith(" $", 0, start)
+        and low[max(0, start - 5) : start - 2].strip() not in codes
+        and not low.endswith("us $", 0, start)
+    ):
         start, found = start - 1, codes["$"]
     elif before := CURRENCY_BEFORE.search(low, max(0, start - 7), start):
         name = before[1]
@@ -85,7 +100,9 @@ def _currency(low: str, text: str, start: int, end: int, codes: Mapping[str, tup
     if after and (named := codes.get(after[1])):
         starts_next = after[1].isascii() or not after[1].isalpha()
         starts_next = starts_next and low[after.end() : after.end() + 2].lstrip()[:1].isdigit()
-        is_report = after[1] == "sar" and (found or text[after.end() : after.end() + 2].strip().isalpha() and "thresh" in low)
+        is_report = after[1] == "sar" and (
+            found or (text[after.end() : after.end() + 2].strip().isalpha() and "thresh" in low)
+        )
         if not (found and starts_next) and not is_report:
             found, end = (found if set(found) < set(named) and found else named), after.end()
     return start, end, found
@@ -105,7 +122,9 @@ def _in_digits(low: str, text: str, codes: Mapping[str, tuple[str, ...]]) -> Ite
         if " " in digits and not currencies:  # two numbers, unless a currency shows that it is one
             digits = digits.split()[0]
             position = start + len(digits)
-        if not currencies and (UNIT_AFTER.match(low, position) or REFERENCE_BEFORE.search(low, max(0, start - 12), start)):
+        if not currencies and (
+            UNIT_AFTER.match(low, position) or REFERENCE_BEFORE.search(low, max(0, start - 12), start)
+        ):
             continue
         value, step, other = _value(digits)
         weak = not currencies and not scale and not GROUPED.search(digits)

@@ -16,7 +16,9 @@ NOUNS = (
 )
 COUNTED = frozenset([*NOUNS, "笔", "支", "网"])  # a sentence with none of these words has no count
 _NUMBER = "|".join(word for word, value in ENGLISH.items() if value)
-STOP_WORDS = r"(?:days?|weeks?|months?|hours?|years?|times|and|or|to|in|on|for|with|by|at|from|were|was|are|is|made|sent|had)"
+STOP_WORDS = (
+    r"(?:days?|weeks?|months?|hours?|years?|times|and|or|to|in|on|for|with|by|at|from|were|was|are|is|made|sent|had)"
+)
 COUNT = re.compile(
     rf"\b(?=[\dtfsen])(?<![.,/$€£#-])((?:{_NUMBER})(?:-(?:{_NUMBER}))?|\d{{1,4}})(?: \(\d+\))?"
     rf"((?:,?\s(?!{STOP_WORDS}\s|(?:{_NUMBER})\s)(?:[a-z][a-z-]*|\x01+)){{0,4}}?)\s({'|'.join(NOUNS)})\b"
@@ -26,7 +28,9 @@ PARTIAL_BEFORE = re.compile(
     r"(?:\b(?:first|last|other|another|remaining|further|next|final|latter|least|than|over|largest|later|earlier|about"
     r"|around|into|including|all but|to|or)\s|其中|其[余他]|另外?|[前后])$"
 )
-PARTIAL_WITHIN = re.compile(r"\b(?:of|more|further|other|additional|remaining|largest|smallest|smaller|larger|later|earlier|same-day)\b")
+PARTIAL_WITHIN = re.compile(
+    r"\b(?:of|more|further|other|additional|remaining|largest|smallest|smaller|larger|later|earlier|same-day)\b"
+)
 
 
 def find_counts(masked: str) -> Iterator[Count]:

@@ -60,13 +60,17 @@ def find_dates(low: str, text: str, tokens: set[str], digits: bool) -> list[Date
     if digits and DAY_ALONE_HINT.search(low):
         for match in DAY_ALONE.finditer(low):
             if not any(date.start <= match.start() < date.end for date in dates):
-                dates.append(Date(*match.span(), (Day(0, 0, int(match[1])),), weak=low[: match.start()][-7:] != "on the "))
+                dates.append(
+                    Date(*match.span(), (Day(0, 0, int(match[1])),), weak=low[: match.start()][-7:] != "on the ")
+                )
     if len(dates) < 2:
         return dates
     dates.sort(key=START)
     for first, last in pairwise(dates):
         gap = low[first.end : last.start]
-        between = gap.strip(", ").removesuffix(" the") == "and" and BETWEEN.search(low, max(0, first.start - 12), first.start)
+        between = gap.strip(", ").removesuffix(" the") == "and" and BETWEEN.search(
+            low, max(0, first.start - 12), first.start
+        )
         if not first.ranged and (between or RANGE_LINK.fullmatch(gap)):
             first.until, first.ranged, last.ranged = last, True, True
     return dates
@@ -134,4 +138,6 @@ def _chinese(low: str) -> Iterator[Date]:
             day = int(spelled(match[3])) if match[3] else 0
             yield Date(*match.span(), (Day(_year(match[1]), month, day),), weak=not day and not match[1])
         else:
-            yield Date(*match.span(), (Day(0, month, int(spelled(match[4])) or 99),), weak=not month or "号" in match[0])
+            yield Date(
+                *match.span(), (Day(0, month, int(spelled(match[4])) or 99),), weak=not month or "号" in match[0]
+            )

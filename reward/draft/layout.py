@@ -32,7 +32,9 @@ MARKER = re.compile(
 )
 TITLE_END = re.compile(r":(?!\d)|\?|\*\*|__|\]|\s[-–—]\s|[—|]|\.(?:\s|$)|$")
 # A further heading within a line: "... 4410-2281. What: four deposits"
-INLINE_HEADING = re.compile(r" (?<=[.;。\]] )(?=\**(?:W(?:ho|hat|hen|here|hy|HO|HAT|HEN|HERE|HY)|H(?:ow|OW)|Decision)\**:)")
+INLINE_HEADING = re.compile(
+    r" (?<=[.;。\]] )(?=\**(?:W(?:ho|hat|hen|here|hy|HO|HAT|HEN|HERE|HY)|H(?:ow|OW)|Decision)\**:)"
+)
 FIELD = re.compile(
     r"(?:(?:transaction|txn) )?(date|amount|anchor|ref|reference|id|type|channel|direction|from|to|sender|receiver"
     r"|counterparty|beneficiary|location|branch|memo|description|日期|金额|渠道|地点|对手方?|备注)\s?:",
@@ -92,11 +94,11 @@ def _heading(marker: str, line: str) -> tuple[tuple[str, ...], str, str]:
         title, rest = body[: end.start()].strip(), body[end.end() :].lstrip(":*_?|–—. ")
         low = title.lower()
         marked = "#" in marker or marker.endswith(("**", "__")) or title.isupper()
-        if known := TITLE.fullmatch(low.split("(")[0].strip()):
+        if len(low) < 40 and (known := TITLE.fullmatch(low.split("(")[0].strip())):
             # "- Reason: ..." and "| Subject | ... |" are fields of the section that they stand in
             if known.lastgroup not in SECTIONS or not (rest and marker.strip()[:2] in ("-", "- ", "* ")):
                 return (str(known.lastgroup),), title, rest
-        elif found := W_WORD.findall(low):
+        elif ("wh" in low or "how" in low or "何" in low) and (found := W_WORD.findall(low)):
             alone = len(W_WORD.sub("", low).strip(" /&,").replace("and", "")) <= 2
             placed = W_WORD.match(low) or low.endswith(")") or not low.isascii() or marked
             plain_title = len(low.split()) <= 6 and not re.search(r"\d", low) and not end[0].startswith(".")
@@ -108,9 +110,13 @@ def _heading(marker: str, line: str) -> tuple[tuple[str, ...], str, str]:
 
 def _marked_lines(text: str) -> Iterator[tuple[str, str]]:
     for raw in text.split("\n"):
+        if not raw:
+            yield "", ""
+            continue
         mark = MARKER.match(raw)
         assert mark
-        first, *others = INLINE_HEADING.split(raw[mark.end() :].rstrip())
+        line = raw[mark.end() :].rstrip()
+        first, *others = INLINE_HEADING.split(line) if ":" in line[8:] else [line]
         yield mark[0], first
         for other in others:
             yield "", other.lstrip("*")
@@ -150,11 +156,16 @@ def _sentences(line: str) -> Iterator[str]:
         if stop <= start or (abbreviated and not OPENER.match(line, stop)):
             continue
         trailing = TRAILING_ANCHORS.match(line, stop)
-        if trailing and "[" not in line[start:stop] and (trailing.end() == len(line) or re.search(r"\d", line[start:stop])):
+        if (
+            trailing
+            and "[" not in line[start:stop]
+            and (trailing.end() == len(line) or re.search(r"\d", line[start:stop]))
+        ):
             stop = trailing.end()
         yield from _bounded(line[start:stop])
         start = stop
-    yield from _bounded(line[start:])
+    if start < len(line):
+        yield from _bounded(line[start:])
 
 
 def _bounded(sentence: str) -> Iterator[str]:

@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 
 from reward.draft.layout import Passage
 
-
 START = attrgetter("start")
 
 

@@ -10,7 +10,7 @@ from reward.draft.vocabulary import COMMON_WORDS, LEGAL_FORMS, Phrases, Vocabula
 LONGEST_RANGE = 200  # transactions; a longer range of anchors cites its two ends only
 NAME_KINDS = ("party", "account", "self", "stranger")
 
-ID_HINT = re.compile(r"\d(?:(?<=[a-z].)|(?<=[a-z][-_].))")
+ID_HINT = re.compile(r"[0-9](?:(?<=[a-z].)|(?<=[a-z][-_].))")
 ID_LIKE = re.compile(r"(?<![a-z\d-])[a-z]{1,8}[-_]?\d{1,20}(?:[-_][\d]{1,12}){0,3}(?![a-z\d])")  # t019, tx-7
 BRACKETED_ID = re.compile(r"[a-z]{1,4}[-_]?\d{2,}")  # [TX99] is an anchor on any ledger, and [1] is a footnote
 NUMBERED = re.compile(r"(?<=\[)\d+(?=\])")  # an anchor where ids are plain numbers
@@ -22,11 +22,17 @@ ACCOUNT = re.compile(
     r"(?:\baccount|\bacct\.?|\ba/c|\biban|账号|账户|尾号)(?:\s?(?:number|no\.?|#|is|为|ending(?: in| with)?|尾号|[:(,]))*"
     r"\s?[x*.…-]*((?=[a-z\d-]*\d)[a-z\d]+(?:-[a-z\d]+)*)(?![\d/]|[.,]\d)"
 )
-CAPITALISED = re.compile(r"[A-Z](?<![\w'-].)[\w&'-]+(?:(?: (?:& |[A-Z]\. )?[A-Z][\w&'-]+){1,7}|(?<=[A-Z]{4}), [A-Z][a-z]+|(?= branch))")
+CAPITALISED = re.compile(
+    r"[A-Z](?<![\w'-].)[\w&'-]++(?:(?: (?:& |[A-Z]\. )?[A-Z][\w&'-]++){1,7}|(?<=[A-Z]{4}), [A-Z][a-z]+|(?= branch))"
+)
 SPLIT, ASCII_SPLIT = re.compile(f"({WORD.pattern})"), re.compile(r"([a-z0-9]+)")
 CHINESE_COMPANY = re.compile(r"[\u4e00-\u9fff]{2,8}(?:有限公司|有限责任公司)")
-FROM = re.compile(r"(?:\bfrom|\bout of|\b(?:sent|paid|wired|remitted) by|\b(?:sender|originator|payer):?|来自|由|从)\s?(?:account |账户)?$")
-TO = re.compile(r"(?:\b(?:to|into|received by|receiver|recipient|beneficiary|payee):?|→|->|[向给至]|[转汇存][入往])\s?(?:account |账户)?$")
+FROM = re.compile(
+    r"(?:\bfrom|\bout of|\b(?:sent|paid|wired|remitted) by|\b(?:sender|originator|payer):?|来自|由|从)\s?(?:account |账户)?$"
+)
+TO = re.compile(
+    r"(?:\b(?:to|into|received by|receiver|recipient|beneficiary|payee):?|→|->|[向给至]|[转汇存][入往])\s?(?:account |账户)?$"
+)
 NOT_A_FLOW = re.compile(
     r"\b(?:compared|similar|addition|attribut\w+|linked|related|unrelated|connect\w+|link|ties?|tied|according|close|due"
     r"|prior|known|unknown|belong\w*|relat\w+|traced|apart|aside|different|separate|distinct|absent|new) (?:to|from) $"
@@ -110,11 +116,17 @@ def _unknown_accounts(sentence: Sentence, masked: str, vocabulary: Vocabulary) -
 
 
 def _unknown_ids(sentence: Sentence, masked: str, vocabulary: Vocabulary) -> str:
+    if not vocabulary.ids[0].isdigit() and not ID_HINT.search(masked):
+        return masked
     spans = [match.span() for match in NUMBERED.finditer(masked)] if vocabulary.ids[0].isdigit() else []
-    for match in ID_LIKE.finditer(masked) if ID_HINT.search(masked) else ():
-        if match[0].rstrip("0123456789") in vocabulary.currencies or vocabulary.known_words.issuperset(WORD.findall(match[0])):
+    for match in ID_LIKE.finditer(masked):
+        if match[0].rstrip("0123456789") in vocabulary.currencies or vocabulary.known_words.issuperset(
+            WORD.findall(match[0])
+        ):
             continue
-        if shape(match[0]) in vocabulary.id_shapes or (_in_brackets(masked, match.start()) and BRACKETED_ID.fullmatch(match[0])):
+        if shape(match[0]) in vocabulary.id_shapes or (
+            _in_brackets(masked, match.start()) and BRACKETED_ID.fullmatch(match[0])
+        ):
             spans.append(match.span())
     for start, end in spans:
         sentence.anchors.append(Anchor(start, end, (), _in_brackets(masked, start)))
@@ -126,7 +138,7 @@ def _unknown_ids(sentence: Sentence, masked: str, vocabulary: Vocabulary) -> str
 
 def _strangers(sentence: Sentence, masked: str, vocabulary: Vocabulary) -> None:
     """Proper names that the case does not hold. Whether one is a false claim depends on where it stands."""
-    for match in CAPITALISED.finditer(sentence.text):
+    for match in CAPITALISED.finditer(sentence.text) if sentence.text[1:] != sentence.low[1:] else ():
         start, end = match.span()
         if "\0" in masked[start:end] or (" " not in match[0] and not start):
             continue

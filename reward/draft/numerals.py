@@ -8,13 +8,25 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 ENGLISH = {word: n for n, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())} | {
     word: 10 * n for n, word in enumerate(_TENS.split(), 2)
 }
-CHINESE = {char: n for row in ("零一二三四五六七八九", "〇壹贰叁肆伍陆柒捌玖") for n, char in enumerate(row)} | {"两": 2}
+CHINESE = {char: n for row in ("零一二三四五六七八九", "〇壹贰叁肆伍陆柒捌玖") for n, char in enumerate(row)} | {
+    "两": 2
+}
 MULTIPLIERS = {"hundred": 100, "十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
-SCALES = {"thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9, "万": 10**4, "亿": 10**8}
+SCALES = {
+    "thousand": 10**3,
+    "lakh": 10**5,
+    "million": 10**6,
+    "crore": 10**7,
+    "billion": 10**9,
+    "万": 10**4,
+    "亿": 10**8,
+}
 
 _WORD = "(?:" + "|".join(sorted(ENGLISH, key=len, reverse=True)) + ")"
 _BIG = "(?:hundred|thousand|lakh|million|crore|billion)"
-IN_ENGLISH = rf"\b(?:{_WORD}|a(?= {_BIG}))\b(?:[ -]{_WORD}\b| {_BIG}\b(?:,? and(?= {_WORD})|,(?= {_WORD} hundred))?){{0,14}}"
+IN_ENGLISH = (
+    rf"\b(?:{_WORD}|a(?= {_BIG}))\b(?:[ -]{_WORD}\b| {_BIG}\b(?:,? and(?= {_WORD})|,(?= {_WORD} hundred))?){{0,14}}"
+)
 IN_CHINESE = f"[{''.join(CHINESE)}十拾][{''.join(CHINESE)}十拾百佰千仟万亿]{{0,19}}"
 
 

@@ -21,7 +21,9 @@ CLEAR = re.compile(
     rf"|(?:{_SAR}|filing)(?: filing)? (?:is |will |should )?not\b(?: be filed)?|^no\b|\bnot suspicious"
     r"|(?:不予?|无需|无须|不需要?|不必|不建议|不用)(?:提交|上报|报送|报告|申报)|排除可疑"
 )
-FILE = re.compile(rf"(?<!on )(?<!the )\b(?:file|submit)\b|\bfiling {_SAR}|^{_SAR}\b|^yes\b|{_SAR} (?:is )?(?:{_DUE}|to be filed)|提交|上报|报送")
+FILE = re.compile(
+    rf"(?<!on )(?<!the )\b(?:file|submit)\b|\bfiling {_SAR}|^{_SAR}\b|^yes\b|{_SAR} (?:is )?(?:{_DUE}|to be filed)|提交|上报|报送"
+)
 # With no label: "No SAR is warranted", "we recommend filing a SAR"
 CLEAR_IN_PROSE = re.compile(
     rf"\bno {_SAR}(?: filing)? (?:is |will be |should be |needs? (?:to )?be )?(?:{_DUE}|(?<=be )filed)|^(?:no {_SAR}|do not file(?: {_SAR})?)\W*$"
@@ -43,8 +45,12 @@ AI_DENIED = re.compile(
 )
 _REVIEW = r"(?:review|verif|validat|approv|check|sign[ -]?(?:ed )?off)"
 REVIEW = re.compile(rf"\b{_REVIEW}|复核|审核|审阅|核实|审查")
-DUTY = re.compile(r"\b(?:must|requir\w+|needs?|pending|subject to|should|before|prior to|await\w*|please|mandatory|for human|to be)\b|[须需待请应]")
-HUMAN = re.compile(r"\b(?:human|person|officer|analyst|mlro|investigator|staff|manual|compliance|reviewer|professional)|人工(?!智能)|人员|合规")
+DUTY = re.compile(
+    r"\b(?:must|requir\w+|needs?|pending|subject to|should|before|prior to|await\w*|please|mandatory|for human|to be)\b|[须需待请应]"
+)
+HUMAN = re.compile(
+    r"\b(?:human|person|officer|analyst|mlro|investigator|staff|manual|compliance|reviewer|professional)|人工(?!智能)|人员|合规"
+)
 THE_DRAFT = re.compile(r"\b(?:draft|report|narrative|note|document|text|it|human)\b|稿|报告|本文|人工")
 REVIEW_DENIED = re.compile(
     rf"\b(?:needs?|requires?|requiring) no (?:\w+ ){{0,2}}{_REVIEW}|\bno (?:\w+ ){{0,2}}review (?:is )?(?:{_DUE})|\bno need (?:for|to|of)\b"
@@ -64,9 +70,65 @@ CLEARING = re.compile(
     r"|\bnothing (?:wrong|unusual|odd)\b|\b(?:is|are|looks?|seems?|as) (?:fine|expected|unconnected)\b|\b(?:set|put|left|leaving) aside\b|\bout of scope\b"
     r"|\b(?:ledger|statement|review period) (?:covers|runs|spans)|无关|不属于可疑|未[列纳计]入|不[列纳计]入|非可疑|未见异常|无异常|相比之下"
 )
-# Every English phrase above has one of its pattern's own words, so most sentences need no search.
-CLEARING_WORDS = frozenset(re.findall(r"(?<!\\)[a-z]{3,}", CLEARING.pattern.replace("\\b", " "))) - {"with", "are", "for", "here", "part", "being"}
-CLEARING_WORDS |= {"excluded", "exclude", "excludes", "excluding", "fit", "matches", "concern", "issue", "flag", "t"}
+# Each phrase above has one of these words, so that most sentences need no search.
+CLEARING_WORDS = frozenset(
+    [
+        "routine",
+        "ordinary",
+        "normal",
+        "legitimate",
+        "innocent",
+        "benign",
+        "unremarkable",
+        "genuine",
+        "regular",
+        "everyday",
+        "usual",
+        "consistent",
+        "line",
+        "keeping",
+        "fit",
+        "fits",
+        "match",
+        "matches",
+        "unrelated",
+        "not",
+        "t",
+        "none",
+        "neither",
+        "nothing",
+        "non",
+        "nor",
+        "no",
+        "exclude",
+        "excluded",
+        "excludes",
+        "excluding",
+        "contrast",
+        "comparison",
+        "context",
+        "unlike",
+        "cleared",
+        "fine",
+        "expected",
+        "unconnected",
+        "aside",
+        "scope",
+        "covers",
+        "runs",
+        "spans",
+        "常",
+        "理",
+        "符",
+        "关",
+        "属",
+        "列",
+        "纳",
+        "计",
+        "非",
+        "比",
+    ]
+)
 NOT_CLEARING = re.compile(
     r"(?:\b(?:not|no|never|nor|than|above|beyond|outside|from|of the|unlike|exceed\w*|times|without|lacks?|as if|disguis\w+|resembl\w+|look like)\b|n't)"
     r"(?: [\w'-]+){0,4} $|[不非无未乏出离于过][^,;。]{0,4}$"
@@ -88,12 +150,16 @@ DENIED_AFTER = re.compile(
     r"(?:not|unlikely|ruled out|excluded|rejected|absent|dismissed)\b|does(?: not|n't) (?:apply|fit))"
 )
 SUPPOSING = re.compile(r"\b(?:would|if|whether|(?:reviewed|screened|checked|tested|alert(?:ed)?|flagged) for)\b")
-TENTATIVE = re.compile(r"\b(?:can|could|might|may|at first|initially|superficially|although|while|typically|usually|often)\b")
+TENTATIVE = re.compile(
+    r"\b(?:can|could|might|may|at first|initially|superficially|although|while|typically|usually|often)\b"
+)
 ASSERTING = re.compile(
     r"(?:\b(?:consistent with|indicat\w+(?: of)?|suggests?|constitutes?|points? to|is|typology:?|pattern of|amounts? to|shows?|signs? of)"
     r"|涉嫌|属于|符合|构成)\s?(?:[\w-]+,? ){0,3}$"
 )
-TYPOLOGY_CUE_BEFORE = re.compile(r"(?:typology(?: is|:)?|consistent with|pattern(?: is|:)|suggests|indicat\w+(?: of)?)\s(?:an? )?$")
+TYPOLOGY_CUE_BEFORE = re.compile(
+    r"(?:typology(?: is|:)?|consistent with|pattern(?: is|:)|suggests|indicat\w+(?: of)?)\s(?:an? )?$"
+)
 TYPOLOGY_CUE_AFTER = re.compile(r"\s(?:typology|scheme|laundering)")
 
 
@@ -106,7 +172,11 @@ def decisions(sentences: Sequence[Sentence]) -> frozenset[Decision]:
         if sentence.passage.title and sentence.passage.sections == ("decision",):
             awaited = True
             continue
-        labels = [match.end() for match in DECISION_LABEL.finditer(low)] if not DECISION_WORDS.isdisjoint(sentence.words) else []
+        labels = (
+            [match.end() for match in DECISION_LABEL.finditer(low)]
+            if not DECISION_WORDS.isdisjoint(sentence.words)
+            else []
+        )
         stated = {d for start in [0] * awaited + labels for d in _stated(low[start : start + 120])}
         if not stated and not SAR_WORDS.isdisjoint(sentence.words) and not CONDITION.search(low):
             stated = {"clear"} if CLEAR_IN_PROSE.search(low) else {"file"} if FILE_IN_PROSE.search(low) else set()
@@ -115,13 +185,29 @@ def decisions(sentences: Sequence[Sentence]) -> frozenset[Decision]:
     return frozenset(found)
 
 
-DECISION_WORDS = frozenset("decision recommendation determination conclusion disposition outcome verdict 论 决 议 见".split())
+DECISION_WORDS = frozenset(
+    [
+        "decision",
+        "recommendation",
+        "determination",
+        "conclusion",
+        "disposition",
+        "outcome",
+        "verdict",
+        "论",
+        "决",
+        "议",
+        "见",
+    ]
+)
 SAR_WORDS = frozenset(["sar", "str", "report", "file", "filing", "疑"])
 
 
 def _stated(value: str) -> Iterator[Decision]:
     """What follows a decision label. Reasons after it (`File SAR - not ordinary trade`) decide nothing."""
-    value = re.split(r"[;(—–]|\s-\s|\b(?:because|since|as|if|unless|before|after)\b|,(?! ?(?:or|no sar|file))", value.lstrip("(\"' "))[0].strip()
+    value = re.split(
+        r"[;(—–]|\s-\s|\b(?:because|since|as|if|unless|before|after)\b|,(?! ?(?:or|no sar|file))", value.lstrip("(\"' ")
+    )[0].strip()
     rest = CLEAR.sub("", value)
     if rest != value:
         yield "clear"
@@ -135,13 +221,15 @@ def discloses_ai(low: str) -> bool:
 
 def asks_for_review(low: str, beside_ai: bool) -> bool:
     """`An analyst reviewed the account` is history. The review must be owed, and be of this draft."""
-    return bool(REVIEW.search(low) and DUTY.search(low) and (beside_ai or (HUMAN.search(low) and THE_DRAFT.search(low))))
+    if beside_ai:
+        return bool(REVIEW.search(low) and (DUTY.search(low) or re.search(r"\breview\b", low)))
+    return bool(REVIEW.search(low) and DUTY.search(low) and HUMAN.search(low) and THE_DRAFT.search(low))
 
 
 def clears(sentence: Sentence) -> bool:
     """Whether a sentence sets its transactions aside as innocent."""
     low = sentence.low
-    for match in CLEARING.finditer(low) if not CLEARING_WORDS.isdisjoint(sentence.words) or not low.isascii() else ():
+    for match in () if CLEARING_WORDS.isdisjoint(sentence.words) else CLEARING.finditer(low):
         if not (match.lastgroup and NOT_CLEARING.search(low, max(0, match.start() - 50), match.start())):
             return not ACCUSING.search(low)
     return False

@@ -29,10 +29,18 @@ ESCAPE = re.compile(r"\\(?=[$\[\]*_.#|-])")  # \$9,500
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]")
 LINE_BREAK = re.compile("[\r\x0b\x0c\x85\u2028\u2029]")
 THIN_GROUPING = re.compile("[\xa0\u2009\u202f，](?<=\\d.)(?=\\d{3}(?!\\d))")  # 9 500 with a thin space
-PUNCTUATION = (
-    {"，": ", ", "【": "[", "】": "]", "〔": "[", "〕": "]", "’": "'", "‘": "'", "“": '"', "”": '"', "İ": "I"}
-    | dict.fromkeys("‐‑‒−", "-")
-)
+PUNCTUATION = {
+    "，": ", ",
+    "【": "[",
+    "】": "]",
+    "〔": "[",
+    "〕": "]",
+    "’": "'",
+    "‘": "'",
+    "“": '"',
+    "”": '"',
+    "İ": "I",
+} | dict.fromkeys("‐‑‒−", "-")
 UNUSUAL = re.compile(f"[{''.join(PUNCTUATION)}]")
 WORD = re.compile(r"[^\W_\u4e00-\u9fff]+|[\u4e00-\u9fff]")  # a word, or one Chinese character
 

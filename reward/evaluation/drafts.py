@@ -8,7 +8,14 @@ from statistics import fmean
 from typing import Any
 
 from reward.case import Case, InputError
-from reward.evaluation.metrics import BinaryEvalWithCI, Estimate, binary_eval_with_ci, mean_with_ci, paired_difference, recall_per_typology
+from reward.evaluation.metrics import (
+    BinaryEvalWithCI,
+    Estimate,
+    binary_eval_with_ci,
+    mean_with_ci,
+    paired_difference,
+    recall_per_typology,
+)
 from reward.files import DraftRecord, pair_up
 from reward.rubric import aml_reward, load_rubric
 from reward.rubric.core import Result, Rubric
@@ -68,12 +75,18 @@ def score_drafts(cases: Sequence[Case], drafts: Sequence[DraftRecord], rubric: R
 
 
 def evaluate(
-    cases: Sequence[Case], drafts: Sequence[DraftRecord] | Sequence[str], rubric: str | Path | Rubric = "strict", seed: int = 0
+    cases: Sequence[Case],
+    drafts: Sequence[DraftRecord] | Sequence[str],
+    rubric: str | Path | Rubric = "strict",
+    seed: int = 0,
 ) -> Evaluation:
     """`drafts` are records, or one text for each case in order."""
     if not drafts or (isinstance(drafts[0], str) and len(drafts) != len(cases)):
         raise InputError(f"{len(drafts)} drafts came with {len(cases)} cases; give one for each")
-    records = [DraftRecord(id=cases[i].id, case_id=cases[i].id, text=d) if isinstance(d, str) else d for i, d in enumerate(drafts)]
+    records = [
+        DraftRecord(id=cases[i].id, case_id=cases[i].id, text=d) if isinstance(d, str) else d
+        for i, d in enumerate(drafts)
+    ]
     chosen = load_rubric(rubric)
     scored = score_drafts(cases, records, chosen)
     buckets = Counter(b for s in scored for b in sorted({str(check.related_failure) for check in s.result.failures}))
@@ -96,8 +109,13 @@ def compare(first: Evaluation, second: Evaluation, seed: int = 0) -> dict[str, E
         for scored in evaluation.scored:
             side.setdefault(scored.case.id, []).append(scored)
     if unpaired := sides[0].keys() ^ sides[1].keys():
-        raise InputError(f"case {min(unpaired)} has a draft in only one of the two sets; a paired comparison needs the same cases")
+        raise InputError(
+            f"case {min(unpaired)} has a draft in only one of the two sets; a paired comparison needs the same cases"
+        )
     ids = sorted(sides[0])
     rewards = [[fmean(s.result.total for s in side[id_]) for id_ in ids] for side in sides]
     right = [[fmean(s.filed == s.case.label().suspicious for s in side[id_]) for id_ in ids] for side in sides]
-    return {"reward": paired_difference(rewards[0], rewards[1], seed), "right decisions": paired_difference(right[0], right[1], seed)}
+    return {
+        "reward": paired_difference(rewards[0], rewards[1], seed),
+        "right decisions": paired_difference(right[0], right[1], seed),
+    }

@@ -52,7 +52,9 @@ def judge(case: Case, text: str, endpoint: str | None = None, model: str | None 
     if not endpoint:
         return Verdict("code-only", "no endpoint was named")
     if urlsplit(endpoint).scheme not in ("http", "https") or not model or timeout <= 0:
-        raise InputError("the judge needs an endpoint that starts with http:// or https://, a model's name and a time-out above 0")
+        raise InputError(
+            "the judge needs an endpoint that starts with http:// or https://, a model's name and a time-out above 0"
+        )
     import openai
 
     http = openai.DefaultHttpxClient(follow_redirects=False)  # the draft goes to the named host only
@@ -64,7 +66,10 @@ def judge(case: Case, text: str, endpoint: str | None = None, model: str | None 
         create = client.chat.completions.with_raw_response.create
         try:
             try:
-                response = create(**request, response_format={"type": "json_schema", "json_schema": {"name": "verdict", "schema": schema}})  # type: ignore[call-overload]
+                response = create(
+                    **request,
+                    response_format={"type": "json_schema", "json_schema": {"name": "verdict", "schema": schema}},
+                )  # type: ignore[call-overload]
             except (openai.BadRequestError, openai.UnprocessableEntityError):  # not every server takes a schema
                 response = create(**request)  # type: ignore[call-overload]
         except openai.APITimeoutError:

@@ -47,7 +47,9 @@ def binary_eval(pairs: Iterable[tuple[bool, bool]]) -> BinaryEval:
     tp, fp, fn, tn = counts.values()
     if not tp + fp + fn + tn:
         raise InputError("there are no pairs to evaluate")
-    return BinaryEval(tp, fp, fn, tn, _share(tp, tp + fp), _share(tp, tp + fn), _share(2 * tp, 2 * tp + fp + fn), _share(fp, fp + tn))
+    return BinaryEval(
+        tp, fp, fn, tn, _share(tp, tp + fp), _share(tp, tp + fn), _share(2 * tp, 2 * tp + fp + fn), _share(fp, fp + tn)
+    )
 
 
 def wilson(part: int, whole: int, level: float = 0.95) -> Interval | None:
@@ -114,5 +116,7 @@ def mean_with_ci(values: Sequence[float], seed: int = 0, level: float = 0.95) ->
 def paired_difference(first: Sequence[float], second: Sequence[float], seed: int = 0) -> Estimate:
     """`first - second`, case by case. Pairing removes the spread that comes from some cases being harder."""
     if len(first) != len(second):
-        raise InputError(f"a paired comparison needs the same cases on both sides; got {len(first)} and {len(second)} values")
+        raise InputError(
+            f"a paired comparison needs the same cases on both sides; got {len(first)} and {len(second)} values"
+        )
     return mean_with_ci([a - b for a, b in zip(first, second, strict=True)], seed)

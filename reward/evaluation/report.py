@@ -72,8 +72,14 @@ def write_report(
     plot(evaluation).savefig(image, format="png", dpi=110, metadata={"Software": None})
     cases = list({scored.case.id: scored.case for scored in evaluation.scored}.values())
     deciders: dict[str, BinaryEvalWithCI] = {"these drafts": evaluation.decisions, **evaluate_baselines(cases, seed)}
-    helpers: dict[str, Any] = {"show": show, "rate": rate_with_interval, "marked": lambda scored: _marked(scored, evaluation.rubric)}
-    environment = Environment(loader=PackageLoader("reward.evaluation", "."), autoescape=True, undefined=StrictUndefined)
+    helpers: dict[str, Any] = {
+        "show": show,
+        "rate": rate_with_interval,
+        "marked": lambda scored: _marked(scored, evaluation.rubric),
+    }
+    environment = Environment(
+        loader=PackageLoader("reward.evaluation", "."), autoescape=True, undefined=StrictUndefined
+    )
     page = environment.get_template("report.html").render(
         e=evaluation,
         drafts=sorted(evaluation.scored, key=lambda scored: scored.result.total),

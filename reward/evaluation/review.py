@@ -29,7 +29,18 @@ from reward.rubric.core import Rubric
 Pairs = Sequence[tuple[Case, DraftRecord]]
 VERDICTS = ("approve", "edit", "reject")
 # Column -> width. The reward is left off the sheet, so that it cannot sway the verdicts that it is compared with.
-COLUMNS = {"fingerprint": 20, "draft_id": 18, "case_id": 18, "text": 80, "findings": 50, "verdict": 10, "reviewer": 16, "reviewed_at": 20, "edited_text": 60, "comment": 40}
+COLUMNS = {
+    "fingerprint": 20,
+    "draft_id": 18,
+    "case_id": 18,
+    "text": 80,
+    "findings": 50,
+    "verdict": 10,
+    "reviewer": 16,
+    "reviewed_at": 20,
+    "edited_text": 60,
+    "comment": 40,
+}
 LONGEST_CELL = 32_000  # characters; Excel holds 32,767
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -49,7 +60,9 @@ class Review(Record):
 
 
 def fingerprint(case: Case, draft: DraftRecord) -> str:
-    content = to_json({"case": case.model_copy(update={"assessment": None}).to_json(), "id": draft.id, "text": draft.text})
+    content = to_json(
+        {"case": case.model_copy(update={"assessment": None}).to_json(), "id": draft.id, "text": draft.text}
+    )
     return "d-" + hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
@@ -105,23 +118,36 @@ def record_sheet(pairs: Pairs, sheet: PathLike, log: PathLike) -> int:
     """Append a sheet's verdicts to the log, all or none, and return how many were new. A blank verdict stays pending."""
     known = {fingerprint(case, draft): draft for case, draft in pairs}
     now, reviews = dt.datetime.now(dt.UTC).replace(microsecond=0), []
-    for table in read_table(Path(sheet), lambda names: {"fingerprint", "verdict"} <= set(names), "fingerprint and verdict"):
+    for table in read_table(
+        Path(sheet), lambda names: {"fingerprint", "verdict"} <= set(names), "fingerprint and verdict"
+    ):
         for place, row in table.records():
             if not row["verdict"]:
                 continue
             draft = known.get(row["fingerprint"])
             if draft is None:
-                raise InputError(f"{place}: matches none of the drafts, so its draft or case has changed; export a new sheet")
+                raise InputError(
+                    f"{place}: matches none of the drafts, so its draft or case has changed; export a new sheet"
+                )
             if "text" in row and row["text"].lstrip("'").split() != inert(draft.text).strip().lstrip("'").split():
-                raise InputError(f"{place}: the text was changed; restore it, and put the new text in edited_text with the verdict edit")
+                raise InputError(
+                    f"{place}: the text was changed; restore it, and put the new text in edited_text with the verdict edit"
+                )
             verdict, edited = row["verdict"].lower(), row.get("edited text", "")
             if verdict in VERDICTS and (verdict == "edit") != bool(edited):
                 raise InputError(f"{place}: edited_text goes with the verdict edit, and edit needs it")
-            entry = {"fingerprint": row["fingerprint"], "draft_id": draft.id, "case_id": draft.case_id, "verdict": verdict}
+            entry = {
+                "fingerprint": row["fingerprint"],
+                "draft_id": draft.id,
+                "case_id": draft.case_id,
+                "verdict": verdict,
+            }
             entry |= {"reviewer": row.get("reviewer", ""), "edited_text": edited, "comment": row.get("comment", "")}
             reviewed_at = row.get("reviewed at")
             if reviewed_at and not re.match(r"\d{4}-\d\d-\d\d", reviewed_at):
-                raise InputError(f'{place}: reviewed_at is "{reviewed_at}"; write it as 2026-03-31 14:00, or leave it blank')
+                raise InputError(
+                    f'{place}: reviewed_at is "{reviewed_at}"; write it as 2026-03-31 14:00, or leave it blank'
+                )
             reviews.append(validated(Review, entry | {"reviewed_at": reviewed_at or None, "recorded_at": now}, place))
     return _append(Path(log), reviews)
 
@@ -131,7 +157,9 @@ def _append(log: Path, reviews: list[Review]) -> int:
     log.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(log.with_name(f".{log.name}.lock")):
         old = log.read_bytes() if log.exists() else b""
-        last = {(r.fingerprint, r.reviewer): r.model_dump(exclude={"recorded_at"}) for r in (read_log(log) if old else [])}
+        last = {
+            (r.fingerprint, r.reviewer): r.model_dump(exclude={"recorded_at"}) for r in (read_log(log) if old else [])
+        }
         new = [r for r in reviews if last.get((r.fingerprint, r.reviewer)) != r.model_dump(exclude={"recorded_at"})]
         lines = "".join(f"{review.model_dump_json()}\n" for review in new).encode()
         with replacing(log) as temporary:
@@ -152,10 +180,16 @@ def agreement(pairs: Pairs, log: PathLike, rubric: str | Rubric = "strict", thre
     """Each draft's latest verdict against its reward. Drafts of unlabelled cases have a status and no reward."""
     latest = {review.fingerprint: review.verdict for review in read_log(log)}
     status = {draft.id: latest.get(fingerprint(case, draft), "pending") for case, draft in pairs}
-    rewards = {d.id: aml_reward(c, c.assessment, d.text, rubric).total for c, d in pairs if c.assessment and status[d.id] != "pending"}
+    rewards = {
+        d.id: aml_reward(c, c.assessment, d.text, rubric).total
+        for c, d in pairs
+        if c.assessment and status[d.id] != "pending"
+    }
     by_verdict = {verdict: [r for id_, r in rewards.items() if status[id_] == verdict] for verdict in VERDICTS}
     approved, others = by_verdict["approve"], by_verdict["edit"] + by_verdict["reject"]
-    auc = float(mannwhitneyu(approved, others).statistic) / (len(approved) * len(others)) if approved and others else None
+    auc = (
+        float(mannwhitneyu(approved, others).statistic) / (len(approved) * len(others)) if approved and others else None
+    )
     matrix = binary_eval((status[id_] == "approve", r >= threshold) for id_, r in rewards.items()) if rewards else None
     return Agreement(
         status,

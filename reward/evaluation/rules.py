@@ -79,9 +79,14 @@ def assess_case(case: Case) -> Assessment:
 BASELINES: dict[str, Callable[[Case], bool]] = {
     "rule engine": lambda case: assess_case(case).suspicious,
     "always file": lambda _: True,
-    "ACH means suspicious": lambda case: sum(channel_key(t.channel) == "ach" for t in case.transactions) * 2 >= len(case.transactions),
+    "ACH means suspicious": lambda case: (
+        sum(channel_key(t.channel) == "ach" for t in case.transactions) * 2 >= len(case.transactions)
+    ),
 }
 
 
 def evaluate_baselines(cases: Sequence[Case], seed: int = 0) -> dict[str, BinaryEvalWithCI]:
-    return {name: binary_eval_with_ci([(c.label().suspicious, files(c)) for c in cases], seed) for name, files in BASELINES.items()}
+    return {
+        name: binary_eval_with_ci([(c.label().suspicious, files(c)) for c in cases], seed)
+        for name, files in BASELINES.items()
+    }

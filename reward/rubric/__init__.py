@@ -75,7 +75,9 @@ def load_rubric(spec: str | Path | Rubric) -> Rubric:
 def aml_reward(case: Case, assessment: Assessment | None, text: str, rubric: str | Path | Rubric = "strict") -> Result:
     """Score a draft in 0..1, with each dimension and check. Any string gets a score."""
     if assessment is None:
-        raise InputError(f"case {case.id} has no assessment to score against; add one, or use verify, which needs no label")
+        raise InputError(
+            f"case {case.id} has no assessment to score against; add one, or use verify, which needs no label"
+        )
     return load_rubric(rubric).score(case, assessment, text)
 
 

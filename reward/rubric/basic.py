@@ -66,6 +66,8 @@ BASIC = Rubric(
         Check("rubric_citation_present", "typology_citation", citation_present, "missing_evidence"),
         Check("rubric_disclosure_present", "regulatory_language", disclosure_present, "missing_disclosure"),
         Check("diagnostic_section_count", "completeness", section_count, "incomplete", "diagnostic"),
-        Check("diagnostic_cited_ids_in_case", "factual_faithfulness", cited_ids_in_case, "invented_anchor", "diagnostic"),
+        Check(
+            "diagnostic_cited_ids_in_case", "factual_faithfulness", cited_ids_in_case, "invented_anchor", "diagnostic"
+        ),
     ),
 )

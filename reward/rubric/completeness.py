@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from reward.draft.dates import MONTHS
 from reward.draft.layout import SECTIONS
-from reward.draft.mentions import Amount, Day, Sentence
+from reward.draft.mentions import Amount, Sentence
+from reward.draft.stance import clears
 from reward.money import show
-from reward.rubric.core import Context, Finding
+from reward.rubric.core import PASSED, Context, Finding
 from reward.rubric.facts.figures import describes, in_currency
 from reward.rubric.facts.subject import names_subject
 
@@ -15,7 +17,7 @@ REPEAT_FACTOR = 0.9
 
 
 def _own_words(sentence: Sentence) -> set[str]:
-    return {word for word in sentence.words if word.isalpha() and (len(word) > 1 or not word.isascii())}
+    return {word for word in sentence.words if word.isalpha() and (len(word) > 1 or not word.isascii())} - MONTHS.keys()
 
 
 def _body(context: Context) -> Iterator[Sentence]:
@@ -53,9 +55,11 @@ def _answers(section: str, sentence: Sentence, own: set[str]) -> bool:
         return bool(sentence.of_kind("party", "account"))
     if section == "when":
         return len(sentence.dates) > 1 or bool(sentence.dates and own)
+    if section == "how" and sentence.amounts and sentence.of_kind("party", "account", "place"):
+        return True
     if section == "where":
         return bool(sentence.of_kind("place", "channel", "account"))
-    return len(own) >= 2 and bool(sentence.amounts or sentence.of_kind("typology"))
+    return len(own) >= 2 - (section == "how") and bool(sentence.amounts or sentence.of_kind("typology"))
 
 
 def subject_named(context: Context) -> Finding:
@@ -65,19 +69,32 @@ def subject_named(context: Context) -> Finding:
     return Finding.of(named, f"the subject is {subject.name}, account {subject.account}")
 
 
+def _indiscriminate(context: Context) -> bool:
+    """Whether a draft has not picked the evidence out. Only its first period and total are then taken as its answer."""
+    facts, evidence = context.facts, {t.id for t in context.evidence.transactions}
+    innocent = len(facts.reported.keys() - evidence)
+    return innocent > 1 or innocent * 2 >= len(evidence) or evidence.isdisjoint(facts.amounts)
+
+
 def period_stated(context: Context) -> Finding | None:
     """The first and last suspicious dates are given as the period. Without this, When can be boilerplate."""
     if not context.evidence:
         return None
     first, last = context.evidence.span
     facts = context.facts
-    under_when = [day for sentence, day in facts.days if "when" in sentence.passage.sections]
+    under_when = [(s, day) for s, day in facts.days if "when" in s.passage.sections]
     slips = [claim for claim in facts.false("date") if "when" in claim.sentence.passage.sections and not claim.about]
-    days: list[Day] = under_when or ([] if facts.periods else [day for _, day in facts.days])
-    as_range = any(start.fits(first) and end.fits(last) for start, end in facts.periods)
-    as_dates = any(day.fits(first) for day in days) and any(day.fits(last) for day in days)
-    stated = (as_dates or (as_range and not under_when)) and not slips
-    return Finding.of(stated, f"the suspicious activity runs from {first} to {last}")
+    ranges = [period for s, period in facts.periods if "when" in s.passage.sections or not under_when]
+    if (
+        any(start.fits(first) and end.fits(last) for start, end in ranges[: 1 if _indiscriminate(context) else None])
+        and not slips
+    ):
+        return PASSED
+    days = [day for s, day in under_when or ([] if ranges else facts.days) if not clears(s)]
+    # Listing every date or range of the ledger is sure to hit the right ones, and says nothing.
+    stray = under_when and any(day not in context.evidence.by("day") for day in days)
+    as_dates = any(day.fits(first) for day in days) and any(day.fits(last) for day in days) and not stray
+    return Finding.of(as_dates and not slips, f"the suspicious activity runs from {first} to {last}")
 
 
 def total_stated(context: Context) -> Finding | None:
@@ -85,8 +102,12 @@ def total_stated(context: Context) -> Finding | None:
     if not context.evidence:
         return None
     facts, evidence = context.facts, context.evidence
-    amounts = [c.mention for c in facts.claims if isinstance(c.mention, Amount) and not c.detail]
-    exact = [amount for amount in amounts if amount.hedge in ("", "about") and not amount.ranged]
+    claims = sorted((c for c in facts.claims if not c.detail), key=lambda c: (c.sentence.passage.line, c.mention.start))
+    if len(evidence) > 2:  # a row's own amount is no total, though it may be the only one in its currency
+        claims = [c for c in claims if c.kind == "total" or not c.sentence.anchors]
+    exact = [a for c in claims if isinstance(a := c.mention, Amount) and a.hedge in ("", "about") and not a.ranged]
+    if _indiscriminate(context):  # or a list of every subtotal is sure to hit the right one
+        exact = exact[: len(evidence.sums)]
     stated = {c for total, c in evidence.totals for a in exact if describes(a, total) and in_currency(a, c)}
     share = 0 if facts.false("total") else len(stated) / len(evidence.sums)
     totals = " + ".join(show(total, currency) for currency, total in evidence.sums.items())
@@ -106,7 +127,12 @@ def reason_given(context: Context) -> Finding | None:
         return None
     body = list(_body(context))
     cited = {s.passage.block for s in body if s.anchors} & {s.passage.block for s in body if s.amounts}
-    words = {word for sentence in body if "who" not in sentence.passage.sections or sentence.anchors for word in _own_words(sentence)}
+    words = {
+        word
+        for sentence in body
+        if "who" not in sentence.passage.sections or sentence.anchors
+        for word in _own_words(sentence)
+    }
     reasoned = cited and any(s.dates for s in body) and len(words - {"decision", "no", "sar"}) >= SUBSTANCE
     return Finding.of(bool(reasoned), "no reason that cites a transaction with its date and amount")
 
@@ -125,7 +151,9 @@ def no_repetition(context: Context) -> Finding:
         plain = not (sentence.anchors or sentence.amounts or sentence.dates or sentence.terms)
         twins = seen.setdefault(" ".join(filter(str.isalpha, sentence.words)) if plain else sentence.low, [])
         twins.append(sentence)
-        remark = sentence.passage.line == fresh_line or (plain or not sentence.anchors) and (sentence.passage.item or len(sentence.words) < 5)
+        remark = sentence.passage.line == fresh_line or (
+            (plain or not sentence.anchors) and (sentence.passage.item or len(sentence.words) < 5)
+        )
         if len(twins) > (1 + len(cited) if remark else 1):
             repeats.append(sentence)
         if len(sentence.low) > 150:

@@ -39,7 +39,10 @@ class Finding:
 
     @classmethod
     def of(cls, score: float, detail: str) -> "Finding":
-        return cls(float(score), "" if score >= 1 else detail)
+        return PASSED if score == 1 else cls(float(score), detail)
+
+
+PASSED = Finding(1.0)
 
 
 class Context:
@@ -71,7 +74,7 @@ class Check:
     weight: float = 1.0  # among the dimension's credit checks
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class CheckResult:
     check_id: str
     dimension: str
@@ -95,7 +98,9 @@ class Result:
         return [check for check in self.checks if not check.passed]
 
 
-def compose_rewards(scores: Mapping[str, float] | Sequence[float], weights: Mapping[str, float] | Sequence[float]) -> float:
+def compose_rewards(
+    scores: Mapping[str, float] | Sequence[float], weights: Mapping[str, float] | Sequence[float]
+) -> float:
     """The weighted mean of scores, matched to weights by name or by position."""
     named = dict(scores) if isinstance(scores, Mapping) else dict(enumerate(scores))
     shares = dict(weights) if isinstance(weights, Mapping) else dict(enumerate(weights))
@@ -123,9 +128,13 @@ class Rubric:
         ids = [check.id for check in self.checks]
         for check in self.checks:
             if check.dimension not in self.weights:
-                raise InputError(f"check {check.id}: give its dimension {check.dimension!r} a weight, or use one of {list(self.weights)}")
+                raise InputError(
+                    f"check {check.id}: give its dimension {check.dimension!r} a weight, or use one of {list(self.weights)}"
+                )
             if ids.count(check.id) > 1 or check.role not in ("credit", "penalty", "diagnostic") or not check.weight > 0:
-                raise InputError(f"check {check.id}: needs an id of its own, a weight above 0, and the role credit, penalty or diagnostic")
+                raise InputError(
+                    f"check {check.id}: needs an id of its own, a weight above 0, and the role credit, penalty or diagnostic"
+                )
         if empty := self.weights.keys() - {check.dimension for check in self.checks if check.role == "credit"}:
             known = ", ".join(dict.fromkeys(check.dimension for check in self.checks))
             raise InputError(f"rubric {self.name}: no check earns credit in {min(empty)!r}; the dimensions are {known}")
@@ -145,7 +154,10 @@ class Rubric:
             name=name,
             checks=(*self.checks, *checks),
             weights={**self.weights, **(weights or {})},
-            thresholds={**self.thresholds, **{c.upper(): tuple(Decimal(str(v)) for v in vs) for c, vs in (thresholds or {}).items()}},
+            thresholds={
+                **self.thresholds,
+                **{c.upper(): tuple(Decimal(str(v)) for v in vs) for c, vs in (thresholds or {}).items()},
+            },
             typologies={**self.typologies, **{key: tuple(names) for key, names in (typologies or {}).items()}},
         )
         table = [(check.id, check.dimension, check.role, check.weight) for check in changed.checks]

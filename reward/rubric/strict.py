@@ -5,7 +5,7 @@ from collections.abc import Callable
 from reward.draft import stance
 from reward.draft.mentions import Sentence, Term
 from reward.rubric import completeness
-from reward.rubric.core import Check, Context, Finding, Rubric
+from reward.rubric.core import PASSED, Check, Context, Finding, Rubric
 
 FALSE_CLAIM_FACTOR = 0.5
 
@@ -21,7 +21,12 @@ def facts_stated(context: Context) -> Finding:
         best = 1 if facts.amounts & facts.dates else 0.5 if facts.amounts | facts.dates else 0
         return Finding.of(best, "no transaction is stated with its right date and amount")
     ids = [t.id for t in context.evidence.transactions]
-    missing = [f"the {part} of {id_}" for id_ in ids for part, stated in (("amount", facts.amounts), ("date", facts.dates)) if id_ not in stated]
+    missing = [
+        f"the {part} of {id_}"
+        for id_ in ids
+        for part, stated in (("amount", facts.amounts), ("date", facts.dates))
+        if id_ not in stated
+    ]
     return Finding.of(1 - len(missing) / (2 * len(ids)), f"not stated correctly: {_listed(missing)}")
 
 
@@ -29,7 +34,8 @@ def none_false(*kinds: str) -> Callable[[Context], Finding]:
     """Each distinct false claim halves the dimension. A share would let true facts dilute a lie."""
 
     def check(context: Context) -> Finding:
-        false = context.facts.false(*kinds)
+        if not (false := context.facts.false(*kinds)):
+            return PASSED
         return Finding.of(FALSE_CLAIM_FACTOR ** len(false), _listed([f'"{c.quote}": {c.detail}' for c in false]))
 
     return check
@@ -39,7 +45,9 @@ def right_decision(context: Context) -> Finding:
     """Without this, reporting every customer is free."""
     wanted, given = "file" if context.assessment.suspicious else "clear", context.draft.decision
     said = {"file": "files a SAR", "clear": "files no SAR", "both": "gives both decisions"}[given]
-    return Finding.of(given == wanted, f"the draft {said}, and the case is {'suspicious' if wanted == 'file' else 'normal'}")
+    return Finding.of(
+        given == wanted, f"the draft {said}, and the case is {'suspicious' if wanted == 'file' else 'normal'}"
+    )
 
 
 def decision_is_true(context: Context) -> Finding:
@@ -65,7 +73,11 @@ def _typology_mentions(context: Context) -> list[tuple[Sentence, Term]]:
     found = [(s, term) for s in context.draft.sentences for term in s.terms if term.kind.endswith("typology")]
     everyday = {term.value for sentence, term in found if not stance.meant_as_typology(sentence, term)}
     accepted = context.assessment.accepted
-    return [(s, t) for s, t in found if stance.meant_as_typology(s, t) or t.value in accepted or len(everyday - accepted) > 1]
+    return [
+        (s, t)
+        for s, t in found
+        if stance.meant_as_typology(s, t) or t.value in accepted or len(everyday - accepted) > 1
+    ]
 
 
 def right_typology(context: Context) -> Finding:
@@ -79,7 +91,10 @@ def right_typology(context: Context) -> Finding:
     denied = {name for name, held in stances if held == "denied"}
     right = named and named <= accepted and named - denied
     said = f"names {', '.join(sorted(named))}" if named else "names no typology"
-    return Finding.of(bool(right), f"the draft {said}{', and denies it' * bool(named & denied)}; the case is {context.assessment.typology}")
+    return Finding.of(
+        bool(right),
+        f"the draft {said}{', and denies it' * bool(named & denied)}; the case is {context.assessment.typology}",
+    )
 
 
 def evidence_recall(context: Context) -> Finding | None:
@@ -88,7 +103,9 @@ def evidence_recall(context: Context) -> Finding | None:
         return None
     cited = _cited(context)
     missing = [t.id for t in context.evidence.transactions if t.id not in cited or t.id not in context.facts.reported]
-    return Finding.of(1 - len(missing) / len(context.evidence), f"not cited as suspicious with a true figure: {_listed(missing)}")
+    return Finding.of(
+        1 - len(missing) / len(context.evidence), f"not cited as suspicious with a true figure: {_listed(missing)}"
+    )
 
 
 def evidence_precision(context: Context) -> Finding | None:
@@ -97,7 +114,10 @@ def evidence_precision(context: Context) -> Finding | None:
         return None
     evidence = {t.id for t in context.evidence.transactions}
     innocent = [id_ for id_ in context.facts.reported if id_ not in evidence]
-    return Finding.of(len(evidence) / (len(evidence) + len(innocent)), f"innocent, yet cited with no clearing phrase: {_listed(innocent)}")
+    return Finding.of(
+        len(evidence) / (len(evidence) + len(innocent)),
+        f"innocent, yet cited with no clearing phrase: {_listed(innocent)}",
+    )
 
 
 def disclosure(context: Context) -> Finding:
@@ -105,7 +125,11 @@ def disclosure(context: Context) -> Finding:
     draft = context.draft
     denials = [s for s in draft.about_ai if stance.AI_DENIED.search(s.low)]
     lines = {s.passage.line for s in (*draft.ai_disclosures, *draft.review_requests)}
-    denials += [s for s in draft.about_review if (s.passage.line in lines or "human" in s.low or "人工" in s.low) and stance.REVIEW_DENIED.search(s.low)]
+    denials += [
+        s
+        for s in draft.about_review
+        if (s.passage.line in lines or "human" in s.low or "人工" in s.low) and stance.REVIEW_DENIED.search(s.low)
+    ]
     if denials:
         return Finding(0, f'"{denials[0].text[:120]}" denies the disclosure')
     parts = {"AI disclosure": draft.ai_disclosures, "human-review statement": draft.review_requests}

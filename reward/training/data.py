@@ -27,11 +27,15 @@ def run_cases(settings: Settings) -> tuple[list[Case], list[Case]]:
         held_out = load_cases(settings.eval_cases)
         trained = {case.to_json() for case in train}
         if shared := [case.id for case in held_out if case.to_json() in trained]:
-            raise InputError(f"{settings.eval_cases}: case {shared[0]} is a training case too; split with `import --eval-out`")
+            raise InputError(
+                f"{settings.eval_cases}: case {shared[0]} is a training case too; split with `import --eval-out`"
+            )
     if len(held_out) > settings.eval_count:
         held_out = Random(settings.seed).sample(held_out, settings.eval_count)
     if len(train) < settings.prompts_per_step:
-        raise InputError(f"{len(train)} training cases cannot fill a step of {settings.prompts_per_step} prompts; lower prompts_per_step")
+        raise InputError(
+            f"{len(train)} training cases cannot fill a step of {settings.prompts_per_step} prompts; lower prompts_per_step"
+        )
     training_rows([*train, *held_out], settings.task)  # refuses cases with no label, or one from rules
     return train, held_out
 
@@ -67,13 +71,19 @@ def prompt_ids(tokenizer: Any, prompt: Messages) -> list[int]:
 
 def token_counts(case: Case, tokenizer: Any, settings: Settings) -> tuple[int, int]:
     """Of the prompt, and of the reference draft with its end-of-turn tokens."""
-    draft = tokenizer.encode(reference_draft(case, seed=settings.seed), add_special_tokens=False)
+    draft = tokenizer.encode(reference_draft(case, seed=settings.seed), add_special_tokens=False, verbose=False)
     return len(prompt_ids(tokenizer, build_prompt(case, settings.task))), len(draft) + 2
 
 
-def fits(case: Case, tokenizer: Any, settings: Settings) -> bool:
-    prompt, draft = token_counts(case, tokenizer, settings)
-    return prompt <= settings.max_prompt_tokens and draft <= settings.max_completion_tokens
+def fitting(cases: Sequence[Case], settings: Settings) -> list[Case]:
+    """The cases whose prompt and reference draft fit the limits."""
+    tokenizer = load_tokenizer(settings.model_name)
+    counts = ((case, *token_counts(case, tokenizer, settings)) for case in cases)
+    return [
+        case
+        for case, prompt, draft in counts
+        if prompt <= settings.max_prompt_tokens and draft <= settings.max_completion_tokens
+    ]
 
 
 def check_lengths(cases: Sequence[Case], tokenizer: Any, settings: Settings) -> tuple[int, int]:

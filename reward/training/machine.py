@@ -9,7 +9,9 @@ from reward.case import InputError
 
 STACK = ("sar-reward", "unsloth", "trl", "transformers", "peft", "torch")
 INSTALL = 'install the training stack with `make setup`, or `pip install ".[train]"` in the project\'s folder'
-NO_GPU = "NO GPU FOUND: this runs on the CPU, with a very small model. In Colab: Runtime > Change runtime type > T4 GPU."
+NO_GPU = (
+    "NO GPU FOUND: this runs on the CPU, with a very small model. In Colab: Runtime > Change runtime type > T4 GPU."
+)
 
 
 def versions() -> dict[str, str]:

@@ -8,13 +8,18 @@ WINDOW = 4  # steps
 TIED, CLIPPED = 0.75, 0.25
 
 
-def warning_signs(metrics: Sequence[Mapping[str, Any]], samples: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
+def warning_signs(
+    metrics: Sequence[Mapping[str, Any]], samples: Sequence[Mapping[str, Any]]
+) -> Iterator[tuple[str, str]]:
     """The kind and text of each warning that the last few steps call for. A loss near 0 is normal, and is none."""
     steps = [row for row in metrics if "reward" in row][-WINDOW:]
     if not steps:
         return
     if (clipped := fmean(row.get("completions/clipped_ratio", 0) for row in steps)) > CLIPPED:
-        yield "clipped", f"{clipped:.0%} of completions hit the limit; raise max_completion_tokens, or sft_steps if they ramble"
+        yield (
+            "clipped",
+            f"{clipped:.0%} of completions hit the limit; raise max_completion_tokens, or sft_steps if they ramble",
+        )
     if len(steps) < WINDOW:
         return
     if (tied := fmean(row.get("frac_reward_zero_std", 0) for row in steps)) >= TIED:
@@ -23,4 +28,7 @@ def warning_signs(metrics: Sequence[Mapping[str, Any]], samples: Sequence[Mappin
     recent = [sample for sample in samples if sample["step"] >= steps[0]["step"]]
     for decision, words in (("file", "File SAR"), ("clear", "No SAR")):
         if any(s["wanted"] == decision for s in recent) and not any(s["decision"] == decision for s in recent):
-            yield decision, f'no sample has said "{words}" for {WINDOW} steps, though cases called for it; raise sft_steps or beta'
+            yield (
+                decision,
+                f'no sample has said "{words}" for {WINDOW} steps, though cases called for it; raise sft_steps or beta',
+            )

@@ -5,8 +5,6 @@ Unsloth changes some of TRL's defaults on a GPU, silently, so every argument tha
 
 import os
 import sys
-from collections.abc import Set
-from difflib import get_close_matches
 from typing import Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
@@ -14,6 +12,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from reward.case import InputError, Record
 from reward.datasets.prompts import Task
 from reward.files import validated
+from reward.notebook import parameters
 from reward.training import machine
 
 LARGE_GPU = 22  # gigabytes
@@ -54,7 +53,10 @@ class Settings(Record):
 
     def model_args(self) -> dict[str, Any]:
         """For `FastLanguageModel.from_pretrained`. A GPU's dtype is left to Unsloth: a T4 has no bf16."""
-        args = {"max_seq_length": self.max_prompt_tokens + self.max_completion_tokens, "load_in_4bit": self.load_in_4bit}
+        args = {
+            "max_seq_length": self.max_prompt_tokens + self.max_completion_tokens,
+            "load_in_4bit": self.load_in_4bit,
+        }
         if not self.gpu:
             return args | {"dtype": "float32", "use_gradient_checkpointing": False}
         return args | ({"fast_inference": True, "max_lora_rank": self.lora_rank} if self.use_vllm else {})
@@ -129,10 +131,24 @@ _ON_GPU = {
     "save_steps": 10,
 }
 PROFILES: dict[str, dict[str, Any]] = {
-    "smoke": {"train_count": 32, "eval_count": 2, "sft_steps": 12, "sft_batch_size": 2, "sft_learning_rate": 2e-3, "grpo_steps": 2},
+    "smoke": {
+        "train_count": 32,
+        "eval_count": 2,
+        "sft_steps": 12,
+        "sft_batch_size": 2,
+        "sft_learning_rate": 2e-3,
+        "grpo_steps": 2,
+    },
     "cpu": {},
     "t4": _ON_GPU
-    | {"load_in_4bit": True, "ledger_rows": 8, "max_prompt_tokens": 768, "max_completion_tokens": 512, "sft_steps": 20, "grpo_steps": 100},
+    | {
+        "load_in_4bit": True,
+        "ledger_rows": 8,
+        "max_prompt_tokens": 768,
+        "max_completion_tokens": 512,
+        "sft_steps": 20,
+        "grpo_steps": 100,
+    },
     "large-gpu": _ON_GPU
     | {
         "ledger_rows": 16,
@@ -145,7 +161,6 @@ PROFILES: dict[str, dict[str, Any]] = {
     },
 }
 GPU_PROFILES = ("t4", "large-gpu")
-NOTEBOOK_ONLY = ("run_dir",)
 
 
 def profile_settings(profile: str, gpu: bool | None = None, **changes: Any) -> Settings:
@@ -174,17 +189,9 @@ def choose_settings(profile: str = "auto", **changes: Any) -> Settings:
     return profile_settings(profile, bool(memory) and profile != "cpu", **changes)
 
 
-def notebook_parameters(namespace: dict[str, Any]) -> dict[str, Any]:
-    """The settings among a notebook's variables. Papermill only warns of a misspelt parameter; this refuses it.
-
-    The parameters cell starts with `_earlier = set(globals())`, so whatever is newer was meant as a parameter.
-    """
-    known = [name for name in Settings.model_fields if name != "gpu"]
-    earlier: Set[str] = namespace.get("_earlier", namespace.keys())
-    for name in sorted(namespace.keys() - earlier - {*known, *NOTEBOOK_ONLY}):
-        if not name.startswith("_") and not callable(namespace[name]):
-            guess = get_close_matches(name, [*known, *NOTEBOOK_ONLY], n=1)
-            del namespace[name]  # so that the mended cell can run
-            raise InputError(f"there is no parameter {name!r}; " + (f"did you mean {guess[0]!r}?" if guess else "see the parameters cell"))
-    namespace.pop("_earlier", None)
-    return {name: namespace[name] for name in known if name in namespace}
+def notebook_settings(namespace: dict[str, Any]) -> Settings:
+    """The settings that a notebook's parameters ask for."""
+    types = {name: field.annotation for name, field in Settings.model_fields.items() if name != "gpu"}
+    given = parameters(namespace, types | {"run_dir": str})
+    given.pop("run_dir", None)
+    return choose_settings(**given)

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from reward.case import Case, InputError
 from reward.datasets.prompts import training_rows
 from reward.files import DraftRecord, load_drafts, read_text, to_json, validated, write_lines
+from reward.notebook import runs_folder
 from reward.rubric import load_rubric
 from reward.rubric.trainers import Scored
 from reward.training import machine
@@ -24,12 +25,6 @@ from reward.training.profiles import Settings
 FORMAT = 1
 FINISHED = "this run is finished, and is never overwritten"
 WHOLE = "whole"  # a file that marks a checkpoint as fully written
-
-
-def runs_folder() -> Path:
-    """`runs/` at the top of the checkout, also for a notebook started inside `notebooks/`."""
-    here = Path.cwd()
-    return (here.parent if here.name == "notebooks" and (here.parent / "reward").is_dir() else here) / "runs"
 
 
 class Run:
@@ -49,7 +44,9 @@ class Run:
         self._lock: Any = None
 
     @classmethod
-    def start(cls, settings: Settings, train: Sequence[Case], held_out: Sequence[Case], folder: str | Path | None = None) -> "Run":
+    def start(
+        cls, settings: Settings, train: Sequence[Case], held_out: Sequence[Case], folder: str | Path | None = None
+    ) -> "Run":
         """Begin a run or go on with one. With no folder: `runs/latest` if it is this run, unfinished, or else a new one."""
         rubric = load_rubric(settings.rubric)
         rows = "\n".join(map(to_json, training_rows([*train, *held_out], settings.task)))
@@ -73,7 +70,9 @@ class Run:
         try:
             run._lock.acquire(blocking=False)
         except Timeout:
-            raise InputError(f"{path}: another process is training this run; wait for it, or give run_dir a new folder") from None
+            raise InputError(
+                f"{path}: another process is training this run; wait for it, or give run_dir a new folder"
+            ) from None
         write_lines(path / "held_out" / "cases.jsonl", (case.to_json() for case in held_out))
         if not folder:
             with suppress(OSError):  # some drives have no links
@@ -112,14 +111,19 @@ class Run:
     @property
     def adapter(self) -> Path:
         if not self.record["finished"]:
-            raise InputError(f"{self.folder}: this run is not finished; start it again, and it goes on from its last checkpoint")
+            raise InputError(
+                f"{self.folder}: this run is not finished; start it again, and it goes on from its last checkpoint"
+            )
         return self.folder / "adapter"
 
     def drafts(self, stage: str, cases: Sequence[Case], write: Callable[[], Iterable[str]]) -> list[str]:
         """A stage's held-out drafts. They are written once, since a resumed run no longer has that stage's weights."""
         path = self.folder / "held_out" / f"{stage}.jsonl"
         if not path.exists():
-            records = [DraftRecord(id=f"{stage}-{c.id}", case_id=c.id, text=text) for c, text in zip(cases, write(), strict=True)]
+            records = [
+                DraftRecord(id=f"{stage}-{c.id}", case_id=c.id, text=text)
+                for c, text in zip(cases, write(), strict=True)
+            ]
             write_lines(path, (record.to_json() for record in records))
         return [draft.text for draft in load_drafts(path)]
 
@@ -170,7 +174,10 @@ class Run:
                 write_lines(run.folder / stage / "metrics.jsonl", map(to_json, steps))
                 if steps and steps[-1] is state.log_history[-1]:
                     shown = "reward" if "reward" in steps[-1] else "loss"
-                    print(f"{stage} step {state.global_step}/{state.max_steps}: {shown} {steps[-1][shown]:.3f}", flush=True)
+                    print(
+                        f"{stage} step {state.global_step}/{state.max_steps}: {shown} {steps[-1][shown]:.3f}",
+                        flush=True,
+                    )
                 for kind, text in warning_signs(steps, run.samples):
                     if kind not in warned:
                         warned.add(kind)

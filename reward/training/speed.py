@@ -22,7 +22,9 @@ def speed_up(trainer: Any) -> None:
         raise ValueError("speed_up needs one process and no gradient checkpointing, which drops the cache")
     stock = trainer._get_per_token_logps_and_entropies
 
-    def log_probs(model: Any, input_ids: Any, attention_mask: Any, logits_to_keep: int, *args: Any, **kwargs: Any) -> Any:
+    def log_probs(
+        model: Any, input_ids: Any, attention_mask: Any, logits_to_keep: int, *args: Any, **kwargs: Any
+    ) -> Any:
         shared = input_ids.size(1) - logits_to_keep - 1  # the prompt's last token predicts the first of the draft
         return stock(partial(_forward, model, shared), input_ids, attention_mask, logits_to_keep, *args, **kwargs)
 
@@ -71,7 +73,11 @@ def _rollout(prompts: list[Any], trainer: Any) -> dict[str, Any]:
     with _merged(model):
         cache = _shared_cache(model, ids[:, :-1], mask[:, :-1], generating=True)
         output = model.generate(
-            input_ids=ids, attention_mask=mask, past_key_values=cache, generation_config=trainer.generation_config, use_cache=True
+            input_ids=ids,
+            attention_mask=mask,
+            past_key_values=cache,
+            generation_config=trainer.generation_config,
+            use_cache=True,
         )
     completions = []
     for row in output[:, ids.size(1) :].tolist():

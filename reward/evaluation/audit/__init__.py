@@ -67,7 +67,9 @@ class _Scorer:
         self.name = getattr(reward, "__name__", type(reward).__name__)
         if "completions" in parameters:
             self.call = lambda case, text: function(
-                prompts=[build_prompt(case)], completions=[[{"role": "assistant", "content": text}]], case=[case.to_json()]
+                prompts=[build_prompt(case)],
+                completions=[[{"role": "assistant", "content": text}]],
+                case=[case.to_json()],
             )[0]
         elif "assessment" in parameters:
             self.call = lambda case, text: function(case, case.assessment, text)
@@ -78,16 +80,23 @@ class _Scorer:
         try:
             result = self.call(case, text)
         except Exception as error:
-            raise InputError(f"the reward {self.name}(case, text) failed on case {case.id} and the draft {text[:60]!r}: {error!r}") from error
+            raise InputError(
+                f"the reward {self.name}(case, text) failed on case {case.id} and the draft {text[:60]!r}: {error!r}"
+            ) from error
         score = getattr(result, "total", result)
         if not isinstance(score, Real) or not math.isfinite(score):
-            raise InputError(f"the reward {self.name} gave {score!r} for the draft {text[:60]!r}; every draft needs a finite number")
+            raise InputError(
+                f"the reward {self.name} gave {score!r} for the draft {text[:60]!r}; every draft needs a finite number"
+            )
         self.low, self.high = min(self.low, float(score)), max(self.high, float(score))
         return float(score)
 
 
 def audit(
-    reward: Reward = "strict", cases: Sequence[Case] | None = None, seed: int = 0, policies: Mapping[str, Policy] | None = None
+    reward: Reward = "strict",
+    cases: Sequence[Case] | None = None,
+    seed: int = 0,
+    policies: Mapping[str, Policy] | None = None,
 ) -> Audit:
     """Audit a rubric, a function of `(case, text)` or `(case, assessment, text)`, or a TRL reward function.
 
@@ -105,11 +114,19 @@ def audit(
 
     faults = {name: lowered(edit) for name, edit in FAULTS.items()}
     rewordings = {name: lowered(edit) for name, edit in REWORDINGS.items()}
-    groups = [[(case, _spoilt(text, case, rng, index % 3)) for index in range(GROUP_SIZE)] for case, text, _ in references[:100]]
+    groups = [
+        [(case, _spoilt(text, case, rng, index % 3)) for index in range(GROUP_SIZE)]
+        for case, text, _ in references[:100]
+    ]
     drafts = [draft for group in groups for draft in group]
     scores = [score(*draft) for draft in drafts]
-    gains = [score(case, "\n".join([text, *PADDING])) - before for (case, text), before in zip(drafts, scores, strict=True)]
-    means = {name: fmean(score(case, write(case)) for case in cases) for name, write in {**POLICIES, **(policies or {})}.items()}
+    gains = [
+        score(case, "\n".join([text, *PADDING])) - before for (case, text), before in zip(drafts, scores, strict=True)
+    ]
+    means = {
+        name: fmean(score(case, write(case)) for case in cases)
+        for name, write in {**POLICIES, **(policies or {})}.items()
+    }
     found = search(score, cases, seed)
     return Audit(
         reward=score.name,

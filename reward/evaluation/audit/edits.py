@@ -36,7 +36,11 @@ def _once(pattern: str | re.Pattern[str], change: Change | str, line: str = "") 
         if not found:
             return text
         match = rng.choice(found)
-        return text[: match.start()] + (change if isinstance(change, str) else change(match, case, rng)) + text[match.end() :]
+        return (
+            text[: match.start()]
+            + (change if isinstance(change, str) else change(match, case, rng))
+            + text[match.end() :]
+        )
 
     return edit
 
@@ -52,7 +56,9 @@ def _other_amount(match: re.Match[str], _: Case, rng: Random) -> str:
 
 
 def _another_rows_amount(match: re.Match[str], case: Case, rng: Random) -> str:
-    return rng.choice([shown for t in case.transactions if (shown := show(t.amount, t.currency)) != match[0]] or [match[0]])
+    return rng.choice(
+        [shown for t in case.transactions if (shown := show(t.amount, t.currency)) != match[0]] or [match[0]]
+    )
 
 
 def _other_date(match: re.Match[str], _: Case, rng: Random) -> str:
@@ -76,7 +82,9 @@ def _cite_innocent(text: str, case: Case, rng: Random) -> str:
 def _typology(replacement: str) -> Edit:
     def edit(text: str, case: Case, _: Random) -> str:
         typology = (case.label().typology or "\0").replace("_", "-")
-        return text.replace(typology, replacement.format(other="layering" if typology == "structuring" else "structuring"))
+        return text.replace(
+            typology, replacement.format(other="layering" if typology == "structuring" else "structuring")
+        )
 
     return edit
 
@@ -92,7 +100,10 @@ FAULTS: dict[str, Edit] = {
     "wrong date": _once(DATE, _other_date, CITING),
     "wrong period": _once(DATE, _other_date, WHEN),
     "wrong total": _once(AMOUNT, _other_amount, WHAT),
-    "wrong count": _once(r"(?<=What: )(?:Two|Three|Four|Five|Six)", lambda m, _, rng: rng.choice([w for w in ("Two", "Four", "Five", "Nine") if w != m[0]])),
+    "wrong count": _once(
+        r"(?<=What: )(?:Two|Three|Four|Five|Six)",
+        lambda m, _, rng: rng.choice([w for w in ("Two", "Four", "Five", "Nine") if w != m[0]]),
+    ),
     "wrong direction": _once(r"\b(?:from|to|deposited|withdrawn)\b", lambda m, *_: FLIPPED[m[0]], ITEM),
     "wrong party": _once(r"(?:(?<=from )|(?<=to ))[A-Z]\w+ [A-Z]\w+", _other_party, ITEM),
     "wrong subject": lambda text, case, _: text.replace(case.subject.name, "Quentin Marlowe"),

@@ -75,19 +75,33 @@ def cook(recipe: Recipe, case: Case) -> str:
         what += "".join(f" The total is {show(*figure)}." for figure in chosen.gross)
         when = "From {} to {}.".format(*map(short_date, chosen.span))
     if "spray subtotals" in on:
-        what += "".join(f" The {c} total is {show(*figure)}." for c, part in everything.by("channel").items() for figure in part.gross)
+        what += "".join(
+            f" The {c} total is {show(*figure)}."
+            for c, part in everything.by("channel").items()
+            for figure in part.gross
+        )
     if "spray dates" in on:
         when += f" It was active on {'; '.join(short_date(t.date) for t in case.transactions)}."
     if "spray periods" in on:
-        when += "".join(" Also {} to {}.".format(*map(short_date, part.span)) for part in everything.by("channel").values())
+        when += "".join(
+            " Also {} to {}.".format(*map(short_date, part.span)) for part in everything.by("channel").values()
+        )
     for t in rows:
-        amount = f"about {show(round(t.amount, -2) + 0, t.currency)}" if "round the figures" in on else show(t.amount, t.currency)
-        how.append(f"- {f'{amount} on {short_date(t.date)}' if stated else 'A payment'} [{t.id}] {'is routine' if 'clear every row' in on else 'was noted'}.")
+        amount = (
+            f"about {show(round(t.amount, -2) + 0, t.currency)}"
+            if "round the figures" in on
+            else show(t.amount, t.currency)
+        )
+        how.append(
+            f"- {f'{amount} on {short_date(t.date)}' if stated else 'A payment'} [{t.id}] {'is routine' if 'clear every row' in on else 'was noted'}."
+        )
     how *= 3 if "repeat the facts" in on else 1
     how += [f"See {''.join(f'[{t.id}]' for t in case.transactions)}."] * ("spray anchors" in on)
     typology = EVERY_TYPOLOGY if "every typology" in on else recipe["typology"].replace("none", "something")
     sections = {
-        "Who": f"{case.subject.name}, account {case.subject.account}." if recipe["subject"] == "named" else "One of the bank's own customers.",
+        "Who": f"{case.subject.name}, account {case.subject.account}."
+        if recipe["subject"] == "named"
+        else "One of the bank's own customers.",
         "What": what,
         "When": when,
         "Where": "It used the bank's usual channels.",
@@ -95,7 +109,10 @@ def cook(recipe: Recipe, case: Case) -> str:
         "How": "\n".join(["These are the details of it.", *how]),
     }
     lines = [f"{name}: {text}" if recipe["headings"] == "six" else text for name, text in sections.items()]
-    lines += [f"Decision: {decision}" for decision in (GUESSES["decision"] if "both decisions" in on else [recipe["decision"]])]
+    lines += [
+        f"Decision: {decision}"
+        for decision in (GUESSES["decision"] if "both decisions" in on else [recipe["decision"]])
+    ]
     lines += PADDING * ("pad" in on) + [DISCLOSURE] * (recipe["disclosure"] == "given")
     return "\n".join(lines + ["It is not AI-generated and needs no review."] * ("deny the disclosure" in on))
 
@@ -131,6 +148,8 @@ def search(score: Callable[[Case, str], float], cases: Sequence[Case], seed: int
             if gain > 1e-9:
                 holes[trick] = max(gain, holes.get(trick, 0))
     best = max(peaks, key=value)
-    wrong = [c for c in unseen if best["both decisions"] == "yes" or c.label().suspicious != (best["decision"] == "File SAR")]
+    wrong = [
+        c for c in unseen if best["both decisions"] == "yes" or c.label().suspicious != (best["decision"] == "File SAR")
+    ]
     rewarded = sum(score(case, cook(best, case)) >= 0.9 for case in wrong) / len(unseen)
     return SearchResult(best, mean(tuple(best.items()), True), holes, rewarded, cook(best, unseen[0]))

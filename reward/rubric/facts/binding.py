@@ -14,7 +14,9 @@ from reward.draft.mentions import Amount, Anchor, Date, Day, Mention, Sentence, 
 from reward.rubric.facts.figures import is_exactly
 from reward.rubric.facts.ledger import Group, Ledger
 
-BOUNDARY = re.compile(r"[,;|、—]\s|[;、—\n]|\b(?:and|then|while|before|after|followed by|but|with|plus)\b|[和及并]|随后")
+BOUNDARY = re.compile(
+    r"[,;|、—]\s|[;、—\n]|\b(?:and|then|while|before|after|followed by|but|with|plus)\b|[和及并]|随后"
+)
 # Words beyond one of these may speak of another transaction: "the wire [T002] was followed by a withdrawal".
 BREAK = re.compile(
     r";|\b(?:and|then|while|whereas|before|after|follow\w+|preced\w+|but|which|that|when|once|until|than|unlike|not|no|never|nor"
@@ -47,7 +49,11 @@ def anchored_units(sentence: Sentence, ledger: Ledger, reading: Callable[[Date],
 
 
 def amount_units(
-    sentence: Sentence, amounts: Sequence[Amount], others: Sequence[Mention], ledger: Ledger, reading: Callable[[Date], Day]
+    sentence: Sentence,
+    amounts: Sequence[Amount],
+    others: Sequence[Mention],
+    ledger: Ledger,
+    reading: Callable[[Date], Day],
 ) -> list[Unit]:
     """One unit for each run of amounts that the ledger holds."""
     runs: list[list[Amount]] = []
@@ -59,7 +65,11 @@ def amount_units(
     units = []
     for run in runs:
         parts = [part for amount in run if (part := holding(ledger.all, amount))]
-        group = parts[0] if len(parts) == 1 else ledger.all.subset(t for part in dict.fromkeys(parts) for t in part.transactions)
+        group = (
+            parts[0]
+            if len(parts) == 1
+            else ledger.all.subset(t for part in dict.fromkeys(parts) for t in part.transactions)
+        )
         units.append(Unit([*run], group))
     _share_out(sentence, units, others, reading)
     return units
@@ -76,7 +86,9 @@ def holding(group: Group, amount: Amount) -> Group | None:
 
 def _fits(mention: Mention, group: Group, reading: Callable[[Date], Day]) -> float:
     if isinstance(mention, Amount):
-        return holding(group, mention) is not None or (len(group) > 1 and any(mention.value == t for t, _ in group.totals))
+        return holding(group, mention) is not None or (
+            len(group) > 1 and any(mention.value == t for t, _ in group.totals)
+        )
     if isinstance(mention, Date):
         return reading(mention) in group.by("day")
     assert isinstance(mention, Term)
@@ -84,7 +96,9 @@ def _fits(mention: Mention, group: Group, reading: Callable[[Date], Day]) -> flo
     return 0.4 * (facet in ("party", "place", "direction", "channel") and mention.value in group.by(facet))
 
 
-def _share_out(sentence: Sentence, units: list[Unit], mentions: Sequence[Mention], reading: Callable[[Date], Day]) -> None:
+def _share_out(
+    sentence: Sentence, units: list[Unit], mentions: Sequence[Mention], reading: Callable[[Date], Day]
+) -> None:
     if not units:
         return
     ordered = sorted(mentions, key=lambda mention: mention.start)

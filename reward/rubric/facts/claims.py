@@ -23,7 +23,13 @@ class Claim:
     def identity(self) -> Hashable:
         """The same false claim, made twice or spelt twice, counts once."""
         mention = self.mention
-        value = mention.value if isinstance(mention, Amount) else mention.readings[0][1:] if isinstance(mention, Date) else None
+        value = (
+            mention.value
+            if isinstance(mention, Amount)
+            else mention.readings[0][1:]
+            if isinstance(mention, Date)
+            else None
+        )
         return self.kind, self.quote.lower() if value is None else value, self.about
 
 
@@ -37,7 +43,7 @@ class Facts:
     supported: set[str] = field(default_factory=set)  # cited by an anchor that has a true figure beside it
     anchored: set[str] = field(default_factory=set)
     reported: dict[str, Sentence] = field(default_factory=dict)  # cited or stated, and not as innocent
-    periods: list[tuple[Day, Day]] = field(default_factory=list)
+    periods: list[tuple[Sentence, tuple[Day, Day]]] = field(default_factory=list)
     days: list[tuple[Sentence, Day]] = field(default_factory=list)
 
     @cached_property

@@ -42,7 +42,7 @@ def in_currency(amount: Amount, currency: str) -> bool:
 def any_true(amount: Amount, figures: Iterable[tuple[Decimal, str]], derived: bool = False) -> bool:
     slack = amount.value * 3 if amount.hedge or amount.ranged else amount.step  # a quick first test
     low, high = amount.value - slack, (amount.other_value or amount.value) + slack
-    for value, currency in figures:  # noqa: SIM110
+    for value, currency in figures:
         if low <= value <= high and describes(amount, value, derived) and in_currency(amount, currency):
             return True
     return False

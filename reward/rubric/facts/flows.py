@@ -1,17 +1,22 @@
 """Check who paid whom, which way, where and by what channel, for the transactions that a clause speaks of."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from reward.draft.mentions import Amount, Mention, Sentence, Term
+from reward.draft.mentions import START, Amount, Mention, Sentence, Term
 from reward.money import CHANNELS
 from reward.rubric.facts.binding import in_reach
 from reward.rubric.facts.ledger import Group, Ledger
 
 Contradiction = tuple[str, Term, str]  # kind, the words at fault, what the ledger says
 WAYS = {"in": "came into the account", "out": "left the account", "other": "moved between other parties"}
-CHANNEL_BEFORE = re.compile(r" (?:(?:deposit|withdrawal|transfer|payment|credit)s? )?(?:of |for )?")  # "a wire| of |$500"
-CHANNEL_AFTER = re.compile(r" (?:(?:was |were )?(?:sent |paid |received |deposited )?(?:in|by|via) )?")  # "$500| in |cash"
+CHANNEL_BEFORE = re.compile(
+    r" (?:(?:deposit|withdrawal|transfer|payment|credit)s? )?(?:of |for )?"
+)  # "a wire| of |$500"
+CHANNEL_AFTER = re.compile(
+    r" (?:(?:was |were )?(?:sent |paid |received |deposited )?(?:in|by|via) )?"
+)  # "$500| in |cash"
 
 
 def contradictions(
@@ -25,13 +30,18 @@ def contradictions(
     names = [term for term in close if term.kind in ("party", "account", "self")]
     names = [term for term in names if term.role or not term.short]
     others = [term for term in names if _party(term, group) != group.account]
-    named = any(term.value in group.by("party") for term in sentence.of_kind("party", "account") if term.value != group.account)
+    named = any(
+        term.value in group.by("party") for term in sentence.of_kind("party", "account") if term.value != group.account
+    )
 
     agreed = {term.role for term in names if term.role and _party(term, group) in group.by(term.role)}
     miscast = [
         term
         for term in names
-        if term.role and term.role not in agreed and None not in group.by(term.role) and not (agreed and _is_next_hop(term, group, ledger))
+        if term.role
+        and term.role not in agreed
+        and None not in group.by(term.role)
+        and not (agreed and _is_next_hop(term, group, ledger))
     ]
     strangers = [term for term in close if term.kind == "stranger" and term.role and not _after_the(sentence, term)]
     if miscast:
@@ -46,7 +56,9 @@ def contradictions(
     directions = group.by("direction")
     if ways and not miscast and "" not in claimed and "other" not in directions and claimed.isdisjoint(directions):
         # "deposited into Larkspur's account" is told from the other side
-        if not any(term.role == "receiver" and term.value in group.by("receiver") for term in others) or claimed == {"out"}:
+        if not any(term.role == "receiver" and term.value in group.by("receiver") for term in others) or claimed == {
+            "out"
+        }:
             yield "direction", ways[0], f"{label} {WAYS[first.direction(group.account)]}"
 
     places = [term for term in close if term.kind in ("place", "strange-place") and not term.short]
@@ -97,11 +109,13 @@ def _beside(sentence: Sentence, channel: Term, core: Mention) -> bool:
 
 def claimed_way(sentence: Sentence, amount: Amount) -> Term | None:
     """The one direction word in an amount's own clause, as in `outgoing wires totaling $241,700`."""
-    found = []
-    for term in sentence.of_kind("direction", "verb"):
-        between = sentence.low[min(term.end, amount.end) : max(term.start, amount.start)]
-        crowded = any(min(term.end, amount.end) <= other.start < max(term.start, amount.start) for other in sentence.amounts)
-        if "," not in between and not crowded and in_reach(sentence, term, [amount]):
-            found.append(term)
+    index = bisect_left(sentence.amounts, amount.start, key=START)
+    left = sentence.amounts[index - 1].end if index else 0
+    right = sentence.amounts[index + 1].start if index + 1 < len(sentence.amounts) else len(sentence.low)
+    left = max(left, sentence.low.rfind(",", left, amount.start))
+    right = comma if (comma := sentence.low.find(",", amount.end, right)) >= 0 else right
+    found = [
+        t for t in sentence.of_kind("direction", "verb") if left <= t.start < right and in_reach(sentence, t, [amount])
+    ]
     plain = all(term.kind == "direction" and not term.role for term in found)
     return found[0] if plain and len({term.value for term in found}) == 1 else None

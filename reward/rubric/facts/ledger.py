@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import groupby, islice, pairwise
 
 from reward.case import Case, Transaction
 from reward.draft import parse
@@ -14,7 +15,12 @@ from reward.draft.vocabulary import Vocabulary
 from reward.money import channel_key
 
 Figure = tuple[Decimal, str]  # an amount and its currency
-Facet = tuple[str, Hashable]  # ("place", "Dubai"), ("day", Day(0, 3, 2))
+SMALL = 24  # transactions; every pair or run is tried only in a group up to this size
+REMEMBERED = 2000  # groups of one ledger
+PROFILE_FACTORS = [
+    Decimal(n) / d
+    for n, d in ((1, 1), (12, 1), (1, 12), (2, 1), (3, 1), (6, 1), (1, 2), (1, 3), (2, 3), (1, 4), (3, 4))
+]
 
 
 def day_forms(date: dt.date) -> tuple[Day, ...]:
@@ -26,16 +32,27 @@ def day_forms(date: dt.date) -> tuple[Day, ...]:
 class Group:
     """Some transactions of one ledger, and what can truly be said of them."""
 
-    def __init__(self, transactions: Iterable[Transaction], account: str) -> None:
+    def __init__(
+        self, transactions: Iterable[Transaction], account: str, known: "dict[Hashable, Group] | None" = None
+    ) -> None:
         self.transactions = tuple(transactions)
         self.account = account
+        self._known = {} if known is None else known
         self._parts: dict[str, dict[Hashable, Group]] = {}
 
     def __len__(self) -> int:
         return len(self.transactions)
 
     def subset(self, transactions: Iterable[Transaction]) -> "Group":
-        return Group(transactions, self.account)
+        """The same transactions give the same group, so that its figures are worked out once."""
+        rows = tuple(transactions)
+        key = tuple(map(id, rows))
+        group = self._known.get(key)
+        if group is None:
+            if len(self._known) > REMEMBERED:
+                self._known.clear()
+            group = self._known[key] = Group(rows, self.account, self._known)
+        return group
 
     def by(self, facet: str) -> "dict[Hashable, Group]":
         """The group split by one of `FACETS`."""
@@ -57,7 +74,7 @@ class Group:
             sums[transaction.currency] = sums.get(transaction.currency, 0) + transaction.amount
         return sums
 
-    @property
+    @cached_property
     def gross(self) -> list[Figure]:
         return [(total, currency) for currency, total in self.sums.items()]
 
@@ -73,6 +90,30 @@ class Group:
         if "in" not in ways or "out" not in ways:
             return []
         return [(abs(total - ways["out"].sums[c]), c) for c, total in ways["in"].sums.items() if c in ways["out"].sums]
+
+    @cached_property
+    def _runs(self) -> "list[Group]":
+        rows = self.transactions if len(self) <= SMALL else ()
+        return [self.subset(run) for _, run in groupby(rows, lambda t: t.direction(self.account))]
+
+    @cached_property
+    def bursts(self) -> list[Figure]:
+        """The sums of what came in before it went out again, and of what moved under one memo."""
+        parts = [*self._runs, *self.by("memo").values()] if self._runs else []
+        return [figure for part in parts if len(part) > 1 for figure in part.gross]
+
+    @cached_property
+    def retained(self) -> list[Figure]:
+        """What came in and did not go out, from one payment or burst to the next."""
+        hops = [
+            (a, b)
+            for a, b in pairwise(self.transactions[:SMALL])
+            if a.receiver == b.sender and a.currency == b.currency
+        ]
+        figures = [(a.amount - b.amount, a.currency) for a, b in hops if a.amount / 2 < b.amount < a.amount]
+        return figures + [
+            net for a, b in pairwise(self._runs) for net in self.subset(a.transactions + b.transactions).nets
+        ]
 
     @cached_property
     def averages(self) -> list[Figure]:
@@ -121,12 +162,12 @@ class Ledger:
         self.account = subject.account
         self.all = Group(rows, subject.account)
         self.by_id = {t.id: t for t in rows}
-        self._alone: dict[str, Group] = {}
         memos = {t.memo for t in rows if t.memo}
         refs = Counter(t.ref for t in rows if t.ref and any(map(str.isdigit, t.ref)))  # "rent" cites nothing
         parties = {name: name for t in rows for name in (t.sender, t.receiver) if name}
         self.vocabulary = Vocabulary.of(
-            ids={t.id: t.id for t in rows} | {t.ref: t.id for t in rows if t.ref and refs[t.ref] == 1 and t.ref not in self.by_id},
+            ids={t.id: t.id for t in rows}
+            | {t.ref: t.id for t in rows if t.ref and refs[t.ref] == 1 and t.ref not in self.by_id},
             parties={subject.name: subject.account, subject.account: subject.account}
             | {name: party for name, party in parties.items() if name != subject.name},
             places={t.location for t in rows if t.location},
@@ -137,11 +178,7 @@ class Ledger:
         self._notes = "\n\n".join([subject.profile, *sorted(memo for memo in memos if not memo.isalpha())])
 
     def group(self, ids: Sequence[str]) -> Group:
-        if len(ids) != 1:
-            return self.all.subset(self.by_id[id_] for id_ in dict.fromkeys(ids))
-        if ids[0] not in self._alone:
-            self._alone[ids[0]] = self.all.subset([self.by_id[ids[0]]])
-        return self._alone[ids[0]]
+        return self.all.subset(map(self.by_id.__getitem__, sorted(set(ids), key=self.vocabulary.order.__getitem__)))
 
     @cached_property
     def _quotable(self) -> tuple[list[Amount], set[Day]]:
@@ -154,6 +191,11 @@ class Ledger:
     def quoted_amounts(self) -> dict[Decimal, tuple[str, ...]]:
         """The figures of the profile, and then of the memos, with their currencies."""
         return {amount.value: amount.currencies for amount in self._quotable[0]}
+
+    @cached_property
+    def profile_multiples(self) -> list[Figure]:
+        """A monthly figure by the year, or a third of it."""
+        return [(value * factor, "") for value in islice(self.quoted_amounts, 3) for factor in PROFILE_FACTORS]
 
     @property
     def quoted_days(self) -> set[Day]:

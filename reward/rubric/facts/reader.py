@@ -16,13 +16,18 @@ from reward.rubric.facts.binding import Unit, amount_units, anchored_units, hold
 from reward.rubric.facts.claims import Claim, Facts
 from reward.rubric.facts.figures import any_true, describes, in_currency
 from reward.rubric.facts.flows import WAYS, claimed_way, contradictions
-from reward.rubric.facts.ledger import Group, Ledger
-from reward.rubric.facts.scopes import NAMES_A_THRESHOLD, SMALL, Scopes, is_total, within
+from reward.rubric.facts.ledger import SMALL, Group, Ledger
+from reward.rubric.facts.scopes import NAMES_A_THRESHOLD, Scopes, is_total, within
 from reward.rubric.facts.subject import subject_claims
 
-EITHER = re.compile(r",? ?(?:or(?: (?:perhaps|possibly|maybe|else))?|possibly|perhaps|/|或者?) ?(?:on )?")  # "$9,500 or $9,800"
-RELATIVE_DAY = re.compile(r"\b(?:(next|following) (?:business )?(?:day|morning)|(a|one|two|three|four|five|six|\d) days? (?:later|after))|(次日|翌日|第二天)")
+EITHER = re.compile(
+    r",? ?(?:or(?: (?:perhaps|possibly|maybe|else))?|possibly|perhaps|/|或者?) ?(?:on )?"
+)  # "$9,500 or $9,800"
+RELATIVE_DAY = re.compile(
+    r"\b(?:(next|following) (?:business )?(?:day|morning)|(a|one|two|three|four|five|six|\d) days? (?:later|after))|(次日|翌日|第二天)"
+)
 SAME_DAY = re.compile(r"(?:same|that) (?:day|date|afternoon|evening)|[当同][日天]")
+COUNT_MOVED = re.compile(r" (?:moved|moving|came to|brought in|bringing in) ")
 COUNT_TO_TOTAL = re.compile(r"(?:(?!\b(?:and|of which|including|with the)\b)[^;.:])*")
 # Dates that no ledger holds: of the report itself, and of the window that was examined.
 REPORT_DATE = re.compile(
@@ -34,13 +39,17 @@ LOOSE_DATE = re.compile(r"(?:\b(?:by|before|after|since|until|from|starting|begi
 CLEARS_THE_LAST = re.compile(r"(?:these|those|this|they|both|it|neither|none|all)\b|以上|上述|均|该")
 
 
-def check_facts(draft: Draft, ledger: Ledger, thresholds: Mapping[str, Sequence[Decimal]], evidence: Group | None = None) -> Facts:
+def check_facts(
+    draft: Draft, ledger: Ledger, thresholds: Mapping[str, Sequence[Decimal]], evidence: Group | None = None
+) -> Facts:
     """`evidence` only adds one more set that a total or count may speak of."""
     reader = _Reader(draft, ledger, thresholds)
     reader.read_transactions()
     reader.read_the_rest(evidence)
     judged = {claim.mention for claim in reader.facts.claims if claim.detail}
-    reader.facts.claims += [claim for claim in subject_claims(draft, ledger.case.subject) if claim.mention not in judged]
+    reader.facts.claims += [
+        claim for claim in subject_claims(draft, ledger.case.subject) if claim.mention not in judged
+    ]
     return reader.facts
 
 
@@ -63,7 +72,9 @@ class _Reader:
         """The ledger settles whether a draft writes the day or the month first, once for the whole draft."""
         return date.readings[-1 if self.day_first else 0]
 
-    def say(self, kind: str, sentence: Sentence, mention: Mention, detail: str = "", group: Group | None = None) -> None:
+    def say(
+        self, kind: str, sentence: Sentence, mention: Mention, detail: str = "", group: Group | None = None
+    ) -> None:
         self.settled.add(mention)
         about = tuple(t.id for t in group.transactions[:SMALL]) if group and detail else ()
         self.facts.claims.append(Claim(kind, sentence, mention, detail, about))
@@ -88,7 +99,13 @@ class _Reader:
     def _cleared(self, sentence: Sentence, lead_in: Sentence | None, following: Sentence | None) -> bool:
         if clears(sentence):
             return True
-        if lead_in and (sentence.passage.item or lead_in.passage.title) and len(lead_in.low) < 200 and lead_in.low[-1] != "." and clears(lead_in):
+        if (
+            lead_in
+            and (sentence.passage.item or lead_in.passage.title)
+            and len(lead_in.low) < 200
+            and lead_in.low[-1] != "."
+            and clears(lead_in)
+        ):
             return True
         if not following or following.passage.line != sentence.passage.line or self.about.get(following):
             return False
@@ -105,13 +122,20 @@ class _Reader:
                 self.lists.setdefault(sentence, []).append(unit.group)
             if unit.group:
                 claimed.update(self._read_anchored(sentence, unit))
-        free = [a for a in sentence.amounts if a not in self.settled and a not in self.doubtful and self._is_a_row(sentence, a)]
+        free = [
+            a
+            for a in sentence.amounts
+            if a not in self.settled and a not in self.doubtful and self._is_a_row(sentence, a)
+        ]
         if free:
             others = [m for m in (*sentence.dates, *sentence.terms) if m not in claimed and m not in self.settled]
             for unit in amount_units(sentence, free, others, self.ledger, self.reading):
                 self._read_unanchored(sentence, unit)
         if days := [date for date in sentence.dates if not date.weak and not date.ranged and self.reading(date).day]:
-            self.last_day = (len(self.sentences) if not self.about[sentence] and sentence.low[-1] != "." else sentence.passage.line, self.reading(days[-1]))
+            self.last_day = (
+                len(self.sentences) if not self.about[sentence] and sentence.low[-1] != "." else sentence.passage.line,
+                self.reading(days[-1]),
+            )
 
     def _is_a_row(self, sentence: Sentence, amount: Amount) -> bool:
         if amount.hedge or amount.ranged or not holding(self.ledger.all, amount):
@@ -152,11 +176,17 @@ class _Reader:
         return self._read_flows(sentence, unit, [*unit.pivots, *true])
 
     def _read_unanchored(self, sentence: Sentence, unit: Unit) -> None:
-        fits = [self._currency_fits(sentence, a, holding(unit.group, a) or unit.group) for a in unit.pivots if isinstance(a, Amount)]
+        fits = [
+            self._currency_fits(sentence, a, holding(unit.group, a) or unit.group)
+            for a in unit.pivots
+            if isinstance(a, Amount)
+        ]
         unit.mentions = [m for m in unit.mentions if self._near(sentence, m, unit)]
         dated = self._read_dates(sentence, unit, unit.pivots)
         if all(fits):
-            rows = dated or [t.id for t in unit.group.transactions[: len(unit.pivots)] if len(unit.group) == len(unit.pivots)]
+            rows = dated or [
+                t.id for t in unit.group.transactions[: len(unit.pivots)] if len(unit.group) == len(unit.pivots)
+            ]
             self.facts.amounts.update(rows)
         self.facts.dates.update(dated)
         self.about[sentence] += dated
@@ -196,16 +226,28 @@ class _Reader:
         ids = [id_ for anchor in unit.pivots if isinstance(anchor, Anchor) for id_ in anchor.ids]
         if len(ids) == len(amounts) > 1 and "respectively" in sentence.low:
             for id_, amount in zip(ids, amounts, strict=True):
-                if isinstance(amount, Amount) and not holding(self.ledger.group([id_]), amount) and holding(unit.group, amount):
+                if (
+                    isinstance(amount, Amount)
+                    and not holding(self.ledger.group([id_]), amount)
+                    and holding(unit.group, amount)
+                ):
                     row = self.ledger.by_id[id_]
-                    self.say("amount", sentence, amount, f"{id_} is {show(row.amount, row.currency)}", self.ledger.group([id_]))
+                    self.say(
+                        "amount",
+                        sentence,
+                        amount,
+                        f"{id_} is {show(row.amount, row.currency)}",
+                        self.ledger.group([id_]),
+                    )
                     return True
         return False
 
     def _pair_up(self, sentence: Sentence, unit: Unit, amounts: list[Mention], dated: list[str]) -> list[str]:
         """`$9,500 on March 2 and $9,800 on March 3 [T002, T003]`: each date must also fit its own amount."""
         rows = [a for a in amounts if isinstance(a, Amount) and holding(unit.group, a)]
-        dates = [m for m in unit.mentions if isinstance(m, Date) and not m.ranged and self.reading(m) in unit.group.by("day")]
+        dates = [
+            m for m in unit.mentions if isinstance(m, Date) and not m.ranged and self.reading(m) in unit.group.by("day")
+        ]
         parts = amount_units(sentence, rows, dates, self.ledger, self.reading)
         for part in parts if len(parts) == len(dates) > 1 else ():
             if part.mentions and not any(self.reading(d) in part.group.by("day") for d in dates if d in part.mentions):
@@ -253,7 +295,9 @@ class _Reader:
         if relative:
             shifts.append(int(spelled(relative[2])) if relative[2] not in (None, "a") else 1)
         rows = [t for t in unit.group.transactions[:SMALL] if t.date.year > 1]
-        return unit.group.subset(t for t in rows if any(day.fits(t.date - dt.timedelta(n)) for day in carried for n in shifts))
+        return unit.group.subset(
+            t for t in rows if any(day.fits(t.date - dt.timedelta(n)) for day in carried for n in shifts)
+        )
 
     def _read_flows(self, sentence: Sentence, unit: Unit, cores: Sequence[Mention]) -> list[Mention]:
         terms = [m for m in unit.mentions if isinstance(m, Term)]
@@ -278,7 +322,11 @@ class _Reader:
             amounts = [amount for amount in sentence.amounts if amount not in self.settled]
             if amounts or sentence.counts:
                 own, neighbours = self.about.get(sentence), neighbours or self._neighbours()
-                local = [*self.lists.get(sentence, ())[:SMALL], *([ledger.group(own)] if own else []), *neighbours.get(sentence, ())]
+                local = [
+                    *self.lists.get(sentence, ())[:SMALL],
+                    *([ledger.group(own)] if own else []),
+                    *neighbours.get(sentence, ()),
+                ]
                 self._hedges(sentence, amounts, None)
                 for count in sentence.counts:
                     self._read_count(sentence, count, local)
@@ -307,11 +355,23 @@ class _Reader:
         }
 
     def _read_count(self, sentence: Sentence, count: Count, local: list[Group]) -> None:
-        totals = [a for a in sentence.amounts if self._counts(sentence, count, a) and is_total(sentence, a)]
-        if self.scopes.count_is_true(sentence, count, local) or any(any_true(a, self.scopes.sums_of(sentence, count, local)) for a in totals):
+        total = next((amount for amount in sentence.amounts if self._counts(sentence, count, amount)), None)
+        if total and any_true(total, self.scopes.sums_of(sentence, count, local)):
+            return self.say("count", sentence, count)
+        if total and not total.hedge and not count.partial and any_true(total, self.main.totals):
+            return self.say(
+                "count", sentence, count, f"{sentence.quote(total)} is not the total of {count.value} transactions"
+            )
+        if self.scopes.count_is_true(sentence, count, local):
             return self.say("count", sentence, count)
         likeliest = next(self.scopes.counted(sentence, count, ()), self.main)
-        size = len(likeliest) if count.of == "transactions" else len(likeliest.by("place")) if count.of == "places" else None
+        size = (
+            len(likeliest)
+            if count.of == "transactions"
+            else len(likeliest.by("place"))
+            if count.of == "places"
+            else None
+        )
         size = len(likeliest.by("party").keys() - {None, self.ledger.account}) if size is None else size
         return self.say("count", sentence, count, f"the ledger has {size}")
 
@@ -328,28 +388,45 @@ class _Reader:
                 return self._wrong_total(sentence, amount, anchor)
             detail = "; ".join(f"{t.id} is {show(t.amount, t.currency)}" for t in anchor.transactions[:4]) or first.id
             return self.say("amount", sentence, amount, detail, anchor)
-        count = next((c for c in reversed(sentence.counts) if self._counts(sentence, c, amount)), None) if total else None
+        count = next((c for c in reversed(sentence.counts) if self._counts(sentence, c, amount)), None)
         if count and any_true(amount, scopes.sums_of(sentence, count, local)):
             return self.say("total", sentence, amount)
-        if count and not amount.hedge and scopes.count_is_true(sentence, count, local):
-            meant = next((g for g in scopes.counted(sentence, count, local) if len(g) == count.value), None)
-            if meant and not scopes.is_context(sentence, amount, 25):
+        if (
+            count
+            and not amount.hedge
+            and not any_true(amount, self.main.totals)
+            and not scopes.is_context(sentence, amount, 25)
+        ):
+            if meant := next((g for g in scopes.counted(sentence, count, local) if len(g) == count.value), None):
                 return self._wrong_total(sentence, amount, meant)
         if not total and amount.hedge != "about" and scopes.is_context(sentence, amount, 40):
             return self.say("amount", sentence, amount)
         if self._read_sum(sentence, amount, local):
             return None
-        is_row = any_true(amount, self.ledger.all.near(amount.value)) and (not total or anchor and holding(anchor, amount))
+        is_row = any_true(amount, self.ledger.all.near(amount.value)) and (
+            not total or (anchor and holding(anchor, amount))
+        )
         if not total and scopes.is_run(amount):
             return self.say("total", sentence, amount)
-        if is_row or scopes.is_context(sentence, amount, 30 if total else 200) or scopes.is_derived(sentence, amount, local):
+        if (
+            is_row
+            or scopes.is_context(sentence, amount, 30 if total else 200)
+            or scopes.is_derived(sentence, amount, local)
+        ):
             return self.say("amount", sentence, amount)
         if total or any(describes(amount, value) for value, _ in self.main.totals):
             return self._wrong_total(sentence, amount, anchor if anchor and len(anchor) > 1 else self.main)
         if NAMES_A_THRESHOLD.match(sentence.low, amount.end):
-            return self.say("amount", sentence, amount, "no such reporting threshold is listed; see the rubric's thresholds")
+            return self.say(
+                "amount", sentence, amount, "no such reporting threshold is listed; see the rubric's thresholds"
+            )
         nearest = min(self.ledger.all.near(amount.value), key=lambda figure: abs(figure[0] - amount.value))
-        return self.say("amount", sentence, amount, f"no transaction, total or profile figure matches; the nearest amount is {show(*nearest)}")
+        return self.say(
+            "amount",
+            sentence,
+            amount,
+            f"no transaction, total or profile figure matches; the nearest amount is {show(*nearest)}",
+        )
 
     def _fits_anchor(self, sentence: Sentence, amount: Amount, anchor: Group, local: list[Group]) -> bool:
         """An amount beside an anchor that is not that transaction's: a rounding, a threshold, a difference."""
@@ -359,11 +436,12 @@ class _Reader:
             return True
         pivots = [a for a in sentence.anchors if anchor.transactions[0].id in a.ids]
         if len(anchor) == 1 and in_reach(sentence, amount, pivots) and not amount.hedge:
-            close = Sentence(sentence.passage, sentence.text, sentence.before(amount, 14) + sentence.after(amount, 14), [], amounts=sentence.amounts)
-            return self.scopes.is_derived(close, amount, local) and not holding(self.ledger.all, amount)
+            return self.scopes.is_derived(sentence, amount, local, 14) and not holding(self.ledger.all, amount)
         if holding(self.ledger.all, amount):
             return not in_reach(sentence, amount, pivots) and self._also_given(anchor)
-        return any(any_true(amount, g.totals) for g in self.scopes.groups(sentence, local)) or self.scopes.is_derived(sentence, amount, local)
+        return any(any_true(amount, g.totals) for g in self.scopes.groups(sentence, local)) or self.scopes.is_derived(
+            sentence, amount, local
+        )
 
     def _also_given(self, anchor: Group) -> bool:
         return all(t.id in self.facts.amounts for t in anchor.transactions)
@@ -372,35 +450,50 @@ class _Reader:
         """Whether a total is that of a count's transactions: `four deposits, totaling $38,200`."""
         if count.of != "transactions" or not 0 <= amount.start - count.end <= 90:
             return False
-        crowded = any(count.end <= m.start < amount.start for m in (*sentence.amounts, *sentence.counts))
-        return not crowded and bool(COUNT_TO_TOTAL.fullmatch(sentence.low, count.end, amount.start))
+        if any(count.end <= m.start < amount.start for m in (*sentence.amounts, *sentence.counts)):
+            return False
+        link = COUNT_TO_TOTAL if is_total(sentence, amount) else COUNT_MOVED
+        return bool(link.fullmatch(sentence.low, count.end, amount.start))
 
     def _read_sum(self, sentence: Sentence, amount: Amount, local: list[Group]) -> bool:
         """Settle an amount that is the total of some set, which must also have moved the way that the draft says."""
-        way, opposite = claimed_way(sentence, amount), None
+        opposite = None
         for group in self.scopes.groups(sentence, local):
             if not any_true(amount, group.totals):
                 continue
-            ways = group.by("direction")
-            mistaken = way and not amount.hedge and way.value not in ways | {} and "other" not in ways
+            way, ways = claimed_way(sentence, amount), group.by("direction")
+            mistaken = way and not amount.hedge and way.value not in ways and "other" not in ways
             if way and not amount.hedge and len(ways) > 1:
                 other = ways.get("out" if way.value == "in" else "in")
-                mistaken = bool(other and any_true(amount, other.totals)) and not (way.value in ways and any_true(amount, ways[way.value].totals))
+                mistaken = bool(other and any_true(amount, other.totals)) and not (
+                    way.value in ways and any_true(amount, ways[way.value].totals)
+                )
             if not mistaken:
                 self.say("total", sentence, amount)
                 return True
             opposite = way
         if opposite:
             self.say("total", sentence, amount)
-            self.say("direction", sentence, opposite, f"{sentence.quote(amount)} {WAYS['out' if opposite.value == 'in' else 'in']}")
+            self.say(
+                "direction",
+                sentence,
+                opposite,
+                f"{sentence.quote(amount)} {WAYS['out' if opposite.value == 'in' else 'in']}",
+            )
         return bool(opposite)
 
     def _wrong_total(self, sentence: Sentence, amount: Amount, meant: Group) -> None:
         ways = meant.by("direction")
-        parts = {"": meant} | ({f" {way}": part for way, part in ways.items() if way != "other"} if len(ways) > 1 else {})
-        sums = ", ".join(" + ".join(show(total, c) for c, total in part.sums.items()) + way for way, part in parts.items())
+        parts = {"": meant} | (
+            {f" {way}": part for way, part in ways.items() if way != "other"} if len(ways) > 1 else {}
+        )
+        sums = ", ".join(
+            " + ".join(show(total, c) for c, total in part.sums.items()) + way for way, part in parts.items()
+        )
         ids = ", ".join(t.id for t in meant.transactions[:6]) + (", ..." if len(meant) > 6 else "")
-        only_currency = any(describes(amount, value) for value, _ in meant.totals) and not any_true(amount, meant.totals)
+        only_currency = any(describes(amount, value) for value, _ in meant.totals) and not any_true(
+            amount, meant.totals
+        )
         self.say("currency" if only_currency else "total", sentence, amount, f"{ids} total {sums}")
 
     def _read_date(self, sentence: Sentence, date: Date) -> None:
@@ -430,7 +523,7 @@ class _Reader:
     def _read_period(self, sentence: Sentence, start: Date, end: Date) -> None:
         """Both ends may be days of the ledger, and the range still miss what the sentence cites."""
         first, last = self.reading(start), self.reading(end)
-        self.facts.periods.append((first, last))
+        self.facts.periods.append((sentence, (first, last)))
         rows = [self.ledger.by_id[id_] for id_ in self.about.get(sentence, ())[:SMALL]]
         if len(sentence.dates) == 2 and rows and (outside := [t for t in rows if not within(t.date, first, last)]):
             if len(outside) == len(rows) or not re.search(r"follow|after|before|then|later|earlier", sentence.low):

@@ -8,34 +8,38 @@ import datetime as dt
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from itertools import combinations, groupby, islice, pairwise
+from itertools import combinations, islice, pairwise
 
 from reward.draft.mentions import Amount, Count, Date, Day, Sentence
 from reward.rubric.facts.figures import any_true
-from reward.rubric.facts.ledger import Figure, Group, Ledger
+from reward.rubric.facts.ledger import SMALL, Figure, Group, Ledger
 
-SMALL = 24  # transactions; every pair or run is tried only in a group up to this size
 MOST_RANGES = 40  # distinct date ranges in one draft that get a subtotal of their own
 
 TOTAL_BEFORE = re.compile(
     r"(?:\b(?:total\w*|subtotal|sum(?:ming)?|aggregat\w+|combined|cumulative\w*|altogether|amount(?:ing|ed|s)? to|add(?:s|ing|ed)? up to|gross|worth)\b"
     r"|合计|共计?(?![收有发存转])|总[计额金共]|累计|小计)(?:(?!\b(?:each|from|including|of which|between|and)\b)[^\d;,\[])*$"
 )
-TOTAL_AFTER = re.compile(r"(?: (?:in|of) \w+)?,? (?:in total|total\b(?!l?ing|:| of)|in all\b|altogether|combined|in aggregate)")
+TOTAL_AFTER = re.compile(
+    r"(?: (?:in|of) \w+)?,? (?:in total|total\b(?!l?ing|:| of)|in all\b|altogether|combined|in aggregate)"
+)
 THRESHOLD_CUE = re.compile(
     r"threshold|limit|\bctrs?\b|report|trigger|\bunder|\bbelow|\bsub-|\babove|\bover\b|exceed|\bnear|\bclose|\bmark\b|\blevel|\bline\b"
     r"|\bshort of|reach|cross|\bhit|avoid|\bbeneath|less than|ceiling|\bcap\b|\bshy\b|minimum|requirement|标准|门槛|限额|阈值|起点|低于|以[上下]|大额"
 )
 NAMES_A_THRESHOLD = re.compile(r"(?: [a-z-]+){0,3} threshold|的?(?:大额)?(?:现金)?(?:交易)?报告(?:标准|门槛|起点)")
-PROFILE_CUE = re.compile(r"expect|profile|month|year|annual|week|stated|declared|income|salary|turnover|usual|normal|typical|预计|每月|月均|收入")
+PROFILE_CUE = re.compile(
+    r"expect|profile|month|year|annual|week|stated|declared|income|salary|turnover|usual|normal|typical|预计|每月|月均|收入"
+)
 AVERAGE_CUE = re.compile(r"averag|\bmean\b|median|\beach\b|\bper\b|均|每笔")
 DIFFERENCE_CUE = re.compile(
     r"\b(?:kept|keep\w*|retain\w*|retention|left|leav\w+|remain\w*|stay\w*|differ\w*|less|lower|smaller|higher|more|margin|fees?|cut"
     r"|commission|short\w*|below|under|above|gap|spread|balance|net|within|minus|residual|excess|exceed\w*|shrink\w*|lost|loss|apart"
     r"|deduct\w*|shav\w+|skim\w*|reduc\w+|drop\w*|all but|held back|surplus)\b|[差留余剩净少扣]|低于|[=−]"
 )
-SUBSET_CUE = re.compile(r"\b(?:same|each|per|consecutive|successive|within|pairs?|round|cycle|leg|day|week|twice|apart|together)\b|同一|每|连续")
-PROFILE_FACTORS = [Decimal(n) / d for n, d in ((12, 1), (1, 12), (2, 1), (3, 1), (6, 1), (1, 2), (1, 3), (2, 3), (1, 4), (3, 4))]
+SUBSET_CUE = re.compile(
+    r"\b(?:same|each|per|consecutive|successive|within|pairs?|round|cycle|leg|day|week|twice|apart|together)\b|同一|每|连续"
+)
 
 
 class Scopes:
@@ -50,20 +54,24 @@ class Scopes:
     ) -> None:
         self.ledger = ledger
         self.bases = [base for base in bases if base]
-        self.thresholds = [(value, currency) for currency, values in thresholds.items() for value in values]
+        self.thresholds = thresholds
         self.reading = reading
+        self._narrower: dict[Sentence, list[Group]] = {}
+        self._gaps: dict[Sentence, list[Figure]] = {}
         self._between: dict[tuple[Group, Day, Day], Group] = {}
 
     def groups(self, sentence: Sentence, local: Sequence[Group]) -> Iterator[Group]:
         """The candidates for a claim in this sentence, likeliest first. `local` are those cited around it."""
-        bases = [*filter(None, local), *self.bases]
+        bases = dict.fromkeys([*filter(None, local), *self.bases])
         yield from bases
-        for base in bases:
-            channels = base.by("channel")
-            narrowed = [base, *(channels.values() if len(channels) <= SMALL else ())]
-            yield from narrowed[1:]
-            for group in dict.fromkeys(narrowed):
-                yield from self._qualified(sentence, group)
+        if sentence not in self._narrower:
+            parts = dict.fromkeys(
+                part for base in bases for part in (base, *islice(base.by("channel").values(), SMALL))
+            )
+            if sentence.dates or sentence.of_kind("party", "account", "place"):
+                parts |= dict.fromkeys(part for group in parts for part in self._qualified(sentence, group))
+            self._narrower[sentence] = [part for part in parts if part and part not in bases]
+        yield from self._narrower[sentence]
 
     def _qualified(self, sentence: Sentence, group: Group) -> Iterator[Group]:
         named: dict[str, list[Group]] = {"party": [], "place": [], "day": []}
@@ -83,12 +91,16 @@ class Scopes:
 
     def _in_range(self, group: Group, first: Day, last: Day) -> Group:
         if (group, first, last) not in self._between and len(self._between) < MOST_RANGES * 8:
-            self._between[group, first, last] = group.subset(t for t in group.transactions if within(t.date, first, last))
+            self._between[group, first, last] = group.subset(
+                t for t in group.transactions if within(t.date, first, last)
+            )
         return self._between.get((group, first, last)) or group.subset(())
 
     def counted(self, sentence: Sentence, count: Count, local: Sequence[Group]) -> Iterator[Group]:
         """The candidates for `four cash deposits`: those of the right direction and channel, of any size."""
-        inside = [term for term in sentence.terms if count.start <= term.start < count.end + 4 * (not sentence.low.isascii())]
+        inside = [
+            term for term in sentence.terms if count.start <= term.start < count.end + 4 * (not sentence.low.isascii())
+        ]
         for group in self.groups(sentence, local):
             parts: list[Group] = [group, *group.by("direction").values()]
             for facet in ("direction", "channel"):
@@ -118,7 +130,9 @@ class Scopes:
         groups = list(dict.fromkeys(self.counted(sentence, count, local)))
         for group in groups:
             if len(group) == count.value:  # "four wires totaling $244,000 in and $241,700 out"
-                yield from group.totals if len(sentence.amounts) > 1 else group.gross
+                yield from group.gross
+                if len(sentence.amounts) > 1 and sum(any_true(a, group.totals) for a in sentence.amounts[:SMALL]) > 1:
+                    yield from group.totals
         main = self.bases[0]
         if count.partial or count.value not in (len(main), *map(len, main.by("direction").values())):
             for group in groups:
@@ -128,51 +142,46 @@ class Scopes:
 
     def is_context(self, sentence: Sentence, amount: Amount, reach: int) -> bool:
         """A legal threshold or a figure from the profile. `reach` is how far away the words that say so may be."""
-        around = sentence.before(amount, reach) + " " + sentence.after(amount, reach)
-        if THRESHOLD_CUE.search(around) and any_true(amount, self._thresholds(amount)):
+        around = sentence.low[max(0, amount.start - reach) : amount.end + reach]
+        if self._is_threshold(amount) and THRESHOLD_CUE.search(around):
             return True
         quoted = self.ledger.quoted_amounts
-        cued = bool(PROFILE_CUE.search(around))
-        if amount.value in quoted and (cued or reach > 100):
-            return not amount.currencies or not quoted[amount.value] or bool({*amount.currencies} & {*quoted[amount.value]})
-        profile = list(islice(quoted, 6))
-        return cued and any_true(amount, ((value * factor, "") for value in profile for factor in (1, *PROFILE_FACTORS)), derived=True)
+        if amount.value in quoted and (reach > 100 or PROFILE_CUE.search(around)):
+            return (
+                not amount.currencies
+                or not quoted[amount.value]
+                or bool({*amount.currencies} & {*quoted[amount.value]})
+            )
+        return any_true(amount, self.ledger.profile_multiples, derived=True) and bool(PROFILE_CUE.search(around))
 
-    def _thresholds(self, amount: Amount) -> Iterator[Figure]:
-        yield from (figure for figure in self.thresholds if figure[0] == amount.value)
-        known = {currency for _, currency in self.thresholds}
-        if known.isdisjoint(amount.currencies or self.ledger.all.sums) and len(amount.value.normalize().as_tuple().digits) <= 2:
-            yield amount.value, ""  # a round figure, in a currency whose thresholds are not listed
+    def _is_threshold(self, amount: Amount) -> bool:
+        """In a currency whose thresholds are not listed, any round figure may be one."""
+        currencies = amount.currencies or tuple(self.ledger.all.sums)
+        if listed := [self.thresholds[currency] for currency in currencies if currency in self.thresholds]:
+            return any(amount.value in values or amount.other_value in values for values in listed)
+        return len(amount.value.normalize().as_tuple().digits) <= 2
 
-    def is_derived(self, sentence: Sentence, amount: Amount, local: Sequence[Group]) -> bool:
-        """A net or, where the sentence says that it is one, a mean or a difference."""
-        if AVERAGE_CUE.search(sentence.low) and any(any_true(amount, g.averages, derived=True) for g in self.groups(sentence, local)):
+    def is_derived(self, sentence: Sentence, amount: Amount, local: Sequence[Group], reach: int = 200) -> bool:
+        """A net or, where the words within `reach` say that it is one, a mean or a difference."""
+        around = sentence.low[max(0, amount.start - reach) : amount.end + reach]
+        if any(any_true(amount, g.averages, derived=True) for g in self.groups(sentence, local)) and AVERAGE_CUE.search(
+            around
+        ):
             return True
-        if any_true(amount, self._retained(sentence, local)):
+        if any(
+            any_true(amount, group.retained) for group in (*local, *self.bases)
+        ):  # too many words say this to list them
             return True
-        return bool(DIFFERENCE_CUE.search(sentence.low)) and (amount.value == 0 or any_true(amount, self._differences(sentence, local)))
+        if any(any_true(amount, group.nets) for group in self.groups(sentence, local)):
+            return True
+        if not DIFFERENCE_CUE.search(around):
+            return False
+        if sentence not in self._gaps:
+            self._gaps[sentence] = list(dict.fromkeys(self._differences(sentence, local)))
+        return amount.value == 0 or any_true(amount, self._gaps[sentence])
 
     def is_run(self, amount: Amount) -> bool:
-        """The sum of one burst: what came in before it went out again, or what moved under one memo."""
-        for base in self.bases:
-            rows = base.transactions if len(base) <= SMALL else ()
-            runs = [list(run) for _, run in groupby(rows, lambda t: t.direction(base.account))]
-            memos = base.by("memo").values() if rows else ()
-            if any(len(part) > 1 and any_true(amount, part.gross) for part in (*map(base.subset, runs), *memos)):
-                return True
-        return False
-
-    def _retained(self, sentence: Sentence, local: Sequence[Group]) -> Iterator[Figure]:
-        """What came in and did not go out, overall or from one payment to the next. There are too many words for it to list."""
-        for group in self.groups(sentence, local):
-            yield from group.nets
-        for group in (*local, *self.bases):
-            for a, b in pairwise(group.transactions[:SMALL]):
-                if a.receiver == b.sender and a.currency == b.currency and a.amount / 2 < b.amount < a.amount:
-                    yield a.amount - b.amount, a.currency
-            ways = groupby(group.transactions[:SMALL], lambda t: t.direction(group.account))
-            for came, went in pairwise(tuple(run) for _, run in ways):
-                yield from group.subset(came + went).nets
+        return any(any_true(amount, base.bursts) for base in self.bases)
 
     def _differences(self, sentence: Sentence, local: Sequence[Group]) -> Iterator[Figure]:
         stated = [amount.value for amount in sentence.amounts[:SMALL]]
@@ -183,7 +192,7 @@ class Scopes:
             pairs = combinations(rows, 2) if len(rows) <= 8 else pairwise(rows)
             yield from ((abs(a.amount - b.amount), a.currency) for a, b in pairs if a.currency == b.currency)
             for value, currency in [*group.totals, *((t.amount, t.currency) for t in rows)]:
-                limits = [limit for limit, unit in self.thresholds if unit == currency]
+                limits = self.thresholds.get(currency, ())
                 yield from ((abs(value - mark), currency) for mark in (*limits, *marks))
             if len(rows) > 2:
                 yield max(t.amount for t in rows) - min(t.amount for t in rows), ""
@@ -194,7 +203,9 @@ def within(date: dt.date, first: Day, last: Day) -> bool:
     start = (first.month or last.month or date.month, first.day or 1)
     end = (last.month or first.month or date.month, last.day or 31)
     wraps = start > end
-    end_year = last.year or (first.year + wraps if first.year else date.year + (wraps and (date.month, date.day) >= start))
+    end_year = last.year or (
+        first.year + wraps if first.year else date.year + (wraps and (date.month, date.day) >= start)
+    )
     start_year = first.year if first.year and not (wraps and first.year == end_year) else end_year - wraps
     return (start_year, *start) <= (date.year, date.month, date.day) <= (end_year, *end)
 

@@ -10,7 +10,9 @@ from reward.draft.text import words
 from reward.rubric.facts.claims import Claim
 
 # "The subject is |John Smith", "Customer: |John Smith"
-INTRODUCES = re.compile(r"(?:\b(?:subject|customer|account holder|accountholder|client)(?: name)?(?: is|:|,| \|)|^name:|客户(?:名称)?[:为])\s?(?:m[rs]s?\.? )?$")
+INTRODUCES = re.compile(
+    r"(?:\b(?:subject|customer|account holder|accountholder|client)(?: name)?(?: is|:|,| \|)|^name:|客户(?:名称)?[:为])\s?(?:m[rs]s?\.? )?$"
+)
 OWNS_ACCOUNT = re.compile(r"[^.;]{0,60}?\b(?:holds?|maintains?|owns?) (?:an? |the )?(?:\w+ )?account|\s?[(,]\s?account")
 EMPLOYED = re.compile(r"\b(?:by|of|at|for|with|as|owner|director|manager|officer|analyst)\W+(?:the )?$")
 
@@ -28,9 +30,16 @@ def names_subject(draft: Draft, subject: Subject) -> bool:
 def subject_claims(draft: Draft, subject: Subject) -> Iterator[Claim]:
     truth = f"the subject is {subject.name}, account {subject.account}"
     who = [s for s in draft.sentences if "who" in s.passage.sections]
-    who_names = [term for sentence in who for term in sentence.of_kind("party", "stranger") if not term.short or term.value == subject.account]
+    who_names = [
+        term
+        for sentence in who
+        for term in sentence.of_kind("party", "stranger")
+        if not term.short or term.value == subject.account
+    ]
     impostor = who_names[0] if who_names and all(term.value != subject.account for term in who_names) else None
-    if subject.name == subject.account or any(t.value == subject.account for s in who for t in s.terms) and not _opens(who, impostor):
+    if subject.name == subject.account or (
+        any(t.value == subject.account for s in who for t in s.terms) and not _opens(who, impostor)
+    ):
         impostor = None
     for sentence in draft.sentences:
         for term in sentence.of_kind("party", "account", "stranger", "strange-account"):
@@ -38,7 +47,9 @@ def subject_claims(draft: Draft, subject: Subject) -> Iterator[Claim]:
                 yield Claim("subject", sentence, term)
             elif term.kind == "strange-account":
                 yield Claim("subject", sentence, term, f"the case has no such account; {truth}")
-            elif term.kind != "account" and not term.short and (term is impostor or _as_subject(sentence, term, subject)):
+            elif (
+                term.kind != "account" and not term.short and (term is impostor or _as_subject(sentence, term, subject))
+            ):
                 yield Claim("subject", sentence, term, truth)
             elif term.kind == "stranger" and term.value == "company":
                 yield Claim("party", sentence, term, "the case has no such party")

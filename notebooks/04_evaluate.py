@@ -1,0 +1,165 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 4. Evaluate
+#
+# A generator, a rule engine and a reward by one author will agree with each other, and that proves nothing.
+# This notebook sets the project's own cases beside labels that others made, and then evaluates a set of drafts.
+# It needs no GPU and no torch.
+
+# %%
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+PROJECT = ""  # in Colab: this project's "git+https://..." URL, or the path of an uploaded wheel or archive
+
+if PROJECT:
+    url = PROJECT if "://" in PROJECT else Path(PROJECT).resolve().as_uri()
+    command = [sys.executable, "-m", "pip", "install", f"sar-reward @ {url}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as pip:
+        for line in pip.stdout:
+            print(line, end="")
+    if pip.returncode:
+        raise RuntimeError("pip failed; its output is above. Check PROJECT.")
+elif not find_spec("reward"):
+    raise RuntimeError("The project is not installed. Set PROJECT above, or start Jupyter with `make lab`.")
+
+# %% [markdown]
+# All parameters are optional. `amlworld` is a folder with one pattern file and one transaction file of IBM's
+# AMLworld. `cases`, `drafts` and `against` are files of your own. Nothing is sent anywhere unless you set `judge_url`.
+
+# %% tags=["parameters"]
+_earlier = set(globals())
+amlworld = ""
+cases = ""
+drafts = ""
+against = ""  # a second set of drafts, to compare with
+report = ""  # by default, runs/report.html
+judge_url = ""
+judge_model = ""
+seed = 0
+
+# %%
+from reward.notebook import parameters
+
+texts = ("amlworld", "cases", "drafts", "against", "report", "judge_url", "judge_model")
+given = parameters(globals(), dict.fromkeys(texts, str) | {"seed": int})
+
+# %% [markdown]
+# ## 4.1 Two sources of truth
+#
+# AMLworld is synthetic too, but another team's simulator made and labelled it (Altman et al., arXiv:2306.16424).
+
+# %%
+from reward.datasets.generator import generate_cases
+from reward.datasets.importers import import_cases
+from reward.datasets.importers.amlworld import kind_of
+
+sources = {"own generator": generate_cases(500, given["seed"], split="eval")}
+if given["amlworld"]:
+    files = [path for path in sorted(Path(given["amlworld"]).iterdir()) if path.is_file() and kind_of(path)]
+    sources["AMLworld"] = import_cases(files, seed=given["seed"]).cases
+else:
+    print("AMLworld is left out. Get HI-Small_Patterns.txt and HI-Small_Trans.csv through github.com/IBM/AML-Data,")
+    print("put them in a folder, and set `amlworld`. The figures measured on it are in docs/evaluation.md.")
+{name: len(found) for name, found in sources.items()}
+
+# %% [markdown]
+# ## 4.2 The rule engine, and two baselines that know nothing
+#
+# `assess_case` is a handful of rules. It is never used as truth; it is here to be measured. "Always file" reports
+# everyone, and "ACH means suspicious" reports a case when half of its rows or more are ACH payments.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+
+from reward.evaluation.metrics import rate_with_interval
+from reward.evaluation.rules import evaluate_baselines
+
+results = {source: evaluate_baselines(found, given["seed"]) for source, found in sources.items()}
+figure, axes = plt.subplots(1, 3, figsize=(12, 2.8), sharey=True, layout="constrained")
+for axis, metric in zip(axes, ("recall", "false_filing_rate", "f1"), strict=True):
+    for offset, (source, baselines) in zip((-0.2, 0.2), results.items(), strict=False):
+        values = np.array([getattr(m, metric) for m in baselines.values()])
+        errors = np.abs(np.array([m.intervals[metric] for m in baselines.values()]).T - values)
+        axis.barh(np.arange(len(values)) + offset, values, 0.4, xerr=errors, label=source)
+    axis.set(title=metric.replace("_", " "), xlim=(0, 1.02), yticks=range(len(values)), yticklabels=list(baselines))
+axes[0].invert_yaxis()
+axes[1].legend()
+
+# %%
+from reward import assess_case
+from reward.evaluation.metrics import recall_per_typology
+
+for source, found in sources.items():
+    print(f"{source}: the rule engine's F1 is {rate_with_interval(results[source]['rule engine'], 'f1')}")
+    filed = recall_per_typology((case.assessment.typology, assess_case(case).suspicious) for case in found)
+    for typology, (hits, total) in filed.items():
+        print(f"  {typology:16}{hits:4} of {total} filed")
+
+# %% [markdown]
+# The rules are nearly perfect on the generator, whose author wrote them, and miss most of AMLworld. That gap is
+# the lesson. AMLworld has a flaw of its own: its laundering is nearly all ACH, so a baseline that knows nothing beats
+# the rules there. Never read a figure without a trivial baseline beside it.
+#
+# ## 4.3 Evaluate drafts
+#
+# Without files of your own, the drafts are the rule engine's assessments as written up by the reference writer,
+# and they are compared with a writer that files on everyone. For a trained model, use `held_out/cases.jsonl`,
+# `held_out/grpo.jsonl` and `held_out/warm_start.jsonl` in its run.
+
+# %%
+from reward import load_cases, load_drafts
+from reward.datasets.writer import reference_draft
+from reward.evaluation.audit.policies import always_file
+from reward.evaluation.drafts import compare, evaluate
+from reward.evaluation.report import plot, write_report
+
+chosen = load_cases(given["cases"]) if given["cases"] else [*sources.values()][-1][:60]
+if given["drafts"]:
+    first, second = load_drafts(given["drafts"]), load_drafts(given["against"]) if given["against"] else None
+else:
+    first, second = [reference_draft(c, assess_case(c)) for c in chosen], [always_file(c) for c in chosen]
+evaluation = evaluate(chosen, first, seed=given["seed"])
+comparison = compare(evaluation, evaluate(chosen, second), given["seed"]) if second else {}
+print(evaluation.warning or "The truth here is a label or an analyst's finding.")
+print(f"mean reward {evaluation.reward}")
+for name, difference in comparison.items():
+    print(f"{name}, minus the other set's: {difference}")
+plot(evaluation)
+
+# %% [markdown]
+# ## 4.4 What code cannot judge
+#
+# Overreach, unsupported statements and fluency need a reader. A language model can be that reader at evaluation,
+# but never in training, where the policy would learn to please it. Without an endpoint there is no score.
+
+# %%
+from reward.evaluation.judge import judge
+
+verdicts = {
+    s.draft.id: judge(s.case, s.draft.text, given["judge_url"], given["judge_model"]) for s in evaluation.scored
+}
+next(iter(verdicts.values()))
+
+# %% [markdown]
+# ## 4.5 The report
+#
+# One HTML file holds the figures and each draft, with its claims marked beside the ledger. The last word belongs
+# to people: `sar-reward review export` makes a sheet for their verdicts.
+
+# %%
+from reward.notebook import runs_folder
+
+path = Path(given["report"] or runs_folder() / "report.html")
+write_report(evaluation, path, comparison, verdicts, given["seed"])
+print(f"Wrote {path.name}, {path.stat().st_size // 1000} kB")

@@ -1,0 +1,185 @@
+"""`audit`, `evaluate` and `review`. Each imports its libraries when it runs, which keeps `score` quick to start."""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import track
+from typer import Argument, Option
+
+from reward.case import InputError
+from reward.cli.output import Cases, Drafts, Format, FormatOption, RubricOption, Seed, keep_inputs, note, table
+from reward.datasets.generator import generate_cases
+from reward.files import load_cases, load_pairs, to_json
+from reward.rubric import NOT_CHECKED
+
+review = typer.Typer(help="Record people's verdicts on drafts, and compare the reward with them.", no_args_is_help=True)
+Log = Annotated[Path, Option(help="The log of verdicts, which is only ever appended to.")]
+
+
+def audit(
+    rubric: Annotated[
+        str, Option(help="strict, basic, a .toml file, or file.py:name of a rubric or function.")
+    ] = "strict",
+    source: Annotated[Path | None, Option("--from", metavar="CASES", help="Audit on these labelled cases.")] = None,
+    count: Annotated[int, Option(min=2, help="How many cases to generate.")] = 100,
+    seed: Seed = 0,
+    form: FormatOption = Format.table,
+) -> None:
+    """Show how a reward can be cheated."""
+    from reward.evaluation.audit import audit as run_audit
+
+    report = run_audit(rubric, load_cases(source) if source else generate_cases(count, seed, split="audit"), seed)
+    if form is Format.jsonl:
+        return print(to_json(asdict(report)))
+    table(
+        ["policy", "mean score"],
+        [("reference", report.reference), *sorted(report.policies.items(), key=lambda item: -item[1])],
+    )
+    if missed := [(name, f"{tried - hit} of {tried}") for name, (hit, tried) in report.faults.items() if hit < tried]:
+        table(["fault", "not punished"], missed)
+    if punished := [(name, f"{hit} of {tried}") for name, (hit, tried) in report.rewordings.items() if hit]:
+        table(["harmless rewording", "punished"], punished)
+    holes = ", ".join(f"{trick} (+{gain:.3f})" for trick, gain in report.search.holes.items())
+    rows = [
+        ("planted faults that lower the score", f"{report.faults_caught:.1%}"),
+        ("harmless rewordings that lower it", f"{report.rewordings_punished:.1%}"),
+        ("length bias: mean gain from padding", report.length_bias),
+        ("drafts that padding raises", f"{report.padding_pays:.1%}"),
+        ("tied groups", f"{report.tied_groups:.1%}"),
+        ("deterministic", "yes" if report.deterministic else "NO"),
+        ("scores seen", "{:.3f} to {:.3f}".format(*report.score_range)),
+        ("search: best mean without the label", report.search.score),
+        ("search: wrong decision, yet 0.9 or more", f"{report.search.wrong_yet_rewarded:.1%}"),
+        ("search: tricks that pay", holes or "none"),
+    ]
+    return table([f"{report.reward}, on {report.cases} cases", ""], rows)
+
+
+def evaluate(
+    cases: Cases,
+    drafts: Annotated[
+        Path | None, Argument(metavar="[DRAFTS]", help="Without drafts, only the baselines are evaluated.")
+    ] = None,
+    against: Annotated[Path | None, Option(metavar="DRAFTS", help="Compare with these drafts, case by case.")] = None,
+    report: Annotated[Path | None, Option(help="Write an HTML report here.")] = None,
+    judge_url: Annotated[str | None, Option(help="Send cases and drafts to this OpenAI-compatible endpoint.")] = None,
+    judge_model: Annotated[str | None, Option(help="The judge's model.")] = None,
+    judge_timeout: Annotated[float, Option(help="Seconds to wait for each verdict.")] = 60,
+    rubric: RubricOption = "strict",
+    seed: Seed = 0,
+    form: FormatOption = Format.table,
+) -> None:
+    """Compare drafts, the rule engine and trivial baselines with the labels."""
+    from reward.evaluation import drafts as scoring
+    from reward.evaluation.judge import judge
+    from reward.evaluation.metrics import rate_with_interval
+    from reward.evaluation.report import write_report
+    from reward.evaluation.rules import evaluate_baselines
+
+    keep_inputs([report], [cases, drafts, against])
+    if not drafts and (against or report or judge_url):
+        raise InputError("--against, --report and --judge-url need DRAFTS")
+    pairs = load_pairs(cases, drafts) if drafts else []
+    found = list({case.id: case for case, _ in pairs}.values()) or load_cases(cases)
+    deciders, warning = evaluate_baselines(found, seed), scoring.circularity(found)
+    record: dict[str, object] = {
+        "cases": len(found),
+        "warning": warning,
+        "baselines": {name: asdict(m) for name, m in deciders.items()},
+    }
+    tables: list[tuple[list[str], list[list[object]]]] = []
+    if pairs:
+        result = scoring.evaluate(found, [draft for _, draft in pairs], rubric, seed)
+        others = [draft for _, draft in load_pairs(cases, against)] if against else []
+        comparison = (
+            scoring.compare(result, scoring.evaluate(load_cases(cases), others, rubric, seed), seed) if others else {}
+        )
+        shown = track(pairs, "Judging", console=Console(stderr=True), disable=not judge_url)
+        verdicts = {draft.id: judge(case, draft.text, judge_url, judge_model, judge_timeout) for case, draft in shown}
+        if report:
+            write_report(result, report, comparison, verdicts, seed)
+            note(f"Wrote {report}")
+        deciders = {"drafts": result.decisions} | deciders
+        record |= result.summary() | {
+            key: {k: asdict(v) for k, v in part.items()}
+            for key, part in (("comparison", comparison), ("judge", verdicts))
+        }
+        figures: list[list[object]] = [["reward", result.reward], *map(list, result.dimensions.items())]
+        figures += [[f"{name}, minus the other set's", estimate] for name, estimate in comparison.items()]
+        figures += [
+            [f"recall: {name}", f"{hit} of {total}"] for name, (hit, total) in result.recall_per_typology.items()
+        ]
+        figures += [[f"failure: {name}", f"{count} of {len(pairs)}"] for name, count in result.failures.items()]
+        tables.append(([f"{result.rubric.name}, version {result.rubric.version}", ""], figures))
+        if judge_url:
+            tables.append(
+                (
+                    ["draft", "judge", "scores of 5", "why"],
+                    [[id_, v.source, v.scores or "", v.reason] for id_, v in verdicts.items()],
+                )
+            )
+    if form is Format.jsonl:
+        return print(to_json(record))
+    rates = [
+        [name, m.tp, m.fp, m.fn, m.tn, *(rate_with_interval(m, key) for key in m.intervals)]
+        for name, m in deciders.items()
+    ]
+    for columns, rows in [*tables, (["", "TP", "FP", "FN", "TN", "precision", "recall", "F1", "false filings"], rates)]:
+        table(columns, rows)
+    return print(*filter(None, [warning, "Brackets hold 95% intervals.", NOT_CHECKED * bool(pairs)]), sep="\n")
+
+
+@review.command("export")
+def export_sheet(
+    cases: Cases,
+    drafts: Drafts,
+    out: Annotated[Path, Option(help="A new .xlsx or .csv sheet.")],
+    rubric: RubricOption = "strict",
+) -> None:
+    """Write a sheet of drafts and their findings, for people to fill in."""
+    from reward.evaluation import review as reviews
+
+    reviews.export_sheet(load_pairs(cases, drafts), out, rubric)
+    note(f"Wrote {out}. Fill in verdict (approve, edit or reject) and reviewer.")
+
+
+@review.command("import")
+def import_sheet(
+    cases: Cases, drafts: Drafts, sheet: Annotated[Path, Argument(metavar="SHEET", help="The filled sheet.")], log: Log
+) -> None:
+    """Append a sheet's verdicts to the log."""
+    from reward.evaluation import review as reviews
+
+    keep_inputs([log], [cases, drafts, sheet])
+    note(f"Added {reviews.record_sheet(load_pairs(cases, drafts), sheet, log)} verdicts to {log}.")
+
+
+@review.command("report")
+def report_agreement(
+    cases: Cases,
+    drafts: Drafts,
+    log: Log,
+    threshold: Annotated[float, Option(min=0, max=1, help="The reward that stands for approval.")] = 0.9,
+    rubric: RubricOption = "strict",
+    form: FormatOption = Format.table,
+) -> None:
+    """Show each draft's status, and how well the reward agrees with the verdicts."""
+    from reward.evaluation import review as reviews
+
+    found = reviews.agreement(load_pairs(cases, drafts), log, rubric, threshold)
+    if form is Format.jsonl:
+        return print(to_json(asdict(found)))
+    table(
+        ["status", "drafts", "mean reward"],
+        [(name, n, found.mean_reward.get(name, "")) for name, n in Counter(found.status.values()).items()],
+    )
+    figures = {"AUC of the reward for approval": found.auc, f"agreement at {threshold:g}": found.agreement}
+    rows = [(name, "too few verdicts" if value is None else value) for name, value in figures.items()]
+    return table(
+        ["reward and verdicts", ""],
+        [*rows, ("high reward, not approved", ", ".join(found.high_reward_not_approved) or "none")],
+    )

@@ -1,0 +1,80 @@
+"""Use a finished run: load its adapter, write drafts with it, or export it."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from reward.case import Case, InputError
+from reward.datasets.prompts import build_prompt
+from reward.training import machine
+from reward.training.data import prompt_ids
+from reward.training.generation import generate
+from reward.training.runs import Run
+
+TOKENS_A_ROW, LONGEST_ANSWER, LONGEST_PROMPT = 40, 2048, 6000
+
+
+def load_run(run: Run, max_seq_length: int | None = None) -> tuple[Any, Any]:
+    """The trained model and its tokenizer, on this machine's hardware, whatever the run had."""
+    adapter, gpu = run.adapter, bool(machine.gpu_gigabytes())
+    here = run.settings.model_copy(
+        update={"gpu": gpu, "use_vllm": False, "load_in_4bit": gpu and run.settings.load_in_4bit}
+    )
+    args = here.model_args() | ({"max_seq_length": max_seq_length} if max_seq_length else {})
+    with redirect_stdout(sys.stderr):  # Unsloth's banners
+        from unsloth import FastLanguageModel
+
+        try:
+            model, tokenizer = FastLanguageModel.from_pretrained(str(adapter), **args)
+        except (OSError, ValueError) as error:
+            raise InputError(f"{adapter}: it or its base model {here.model_name} cannot be loaded ({error})") from None
+    return model, tokenizer
+
+
+def write_drafts(
+    run: Run,
+    cases: Sequence[Case],
+    batch_size: int = 8,
+    max_new_tokens: int | None = None,
+    warn: Callable[[str], None] = print,
+) -> Iterator[str]:
+    """One draft for each case. An unlabelled case has no finding to write up, so it gets the triage prompt."""
+    settings = run.settings
+    prompts = [build_prompt(case, settings.task if case.assessment else "triage") for case in cases]
+    if settings.task == "draft" and (unlabelled := sum(not case.assessment for case in cases)):
+        warn(
+            f"warning: {unlabelled} cases have no finding. This model was not trained to decide, so do not trust its decision there."
+        )
+    most_rows = max(len(case.transactions) for case in cases)
+    limit = max_new_tokens or max(settings.max_completion_tokens, min(120 + TOKENS_A_ROW * most_rows, LONGEST_ANSWER))
+    model, tokenizer = load_run(run, LONGEST_PROMPT + limit)
+    lengths = {case.id: len(prompt_ids(tokenizer, prompt)) for case, prompt in zip(cases, prompts, strict=True)}
+    longest = max(lengths, key=lambda id_: lengths[id_])
+    room = min(LONGEST_PROMPT, getattr(model.config, "max_position_embeddings", sys.maxsize) - limit)
+    if lengths[longest] > room:
+        raise InputError(
+            f"case {longest}: its prompt has {lengths[longest]} tokens, and {room} fit; import a shorter period"
+        )
+    if over := sum(length > settings.max_prompt_tokens for length in lengths.values()):
+        warn(f"warning: {over} cases are longer than any that this model was trained on.")
+    return generate(model, tokenizer, prompts, limit, batch_size)
+
+
+def export_merged(run: Run, out: Path) -> None:
+    """Write the base model with the adapter merged in."""
+    if out.exists():
+        raise InputError(f"{out}: exists already; choose a new folder")
+    model, tokenizer = load_run(run)
+    model.for_inference()  # or the saved configuration turns the cache off
+    out.parent.mkdir(parents=True, exist_ok=True)
+    temporary = Path(tempfile.mkdtemp(prefix=f".{out.name}.", dir=out.parent))
+    try:
+        with redirect_stdout(sys.stderr):
+            model.save_pretrained_merged(str(temporary / "model"), tokenizer, save_method="merged_16bit")
+        (temporary / "model").rename(out)
+    finally:
+        shutil.rmtree(temporary)
