@@ -16,7 +16,7 @@ test: .venv/stack
 	$(BIN)/pytest
 
 test-fast: .venv/light  ## no torch
-	$(BIN)/pytest -q -m "not stack"
+	$(BIN)/pytest -q -m "not stack and not slow"
 
 lint: .venv/light
 	$(BIN)/ruff check .
@@ -32,7 +32,7 @@ setup: .venv/stack
 data: .venv/light
 	$(BIN)/python -m reward dataset --count 64 --seed 0 --split train --out data/train.jsonl
 	$(BIN)/python -m reward dataset --count 32 --seed 0 --split eval --out data/eval.jsonl
-	cd data/examples && ../../$(BIN)/python -m reward import ledger.csv --profiles profiles.csv --findings findings.csv --out cases.jsonl
+	$(BIN)/python -m reward import data/examples/ledger.csv --profiles data/examples/profiles.csv --findings data/examples/findings.csv --out data/examples/cases.jsonl
 
 notebooks: .venv/light  ## rewrite each .ipynb from its .py
 	$(BIN)/jupytext --to ipynb --update notebooks/*.py

@@ -14,7 +14,7 @@ from reward.draft.counts import COUNTED, find_counts
 from reward.draft.dates import find_dates
 from reward.draft.layout import Passage, split
 from reward.draft.mentions import Anchor, Sentence
-from reward.draft.names import find_names, mask
+from reward.draft.names import find_bare_directions, find_names, mask
 from reward.draft.text import visible
 from reward.draft.vocabulary import Phrases, Typologies, Vocabulary, lexicon
 
@@ -84,6 +84,8 @@ def _read(passage: Passage, vocabulary: Vocabulary, fixed: Phrases) -> Sentence:
         if date.readings[0].day or not date.weak:
             masked = mask(masked, date.start, date.end)
     sentence.amounts = find_amounts(masked, text, tokens, digits, vocabulary.currencies)
+    if sentence.amounts and ("in" in tokens or "out" in tokens or "|" in text):
+        find_bare_directions(sentence)
     if not tokens.isdisjoint(COUNTED):
         for amount in sentence.amounts:
             masked = masked if amount.weak else mask(masked, amount.start, amount.end, "\1")

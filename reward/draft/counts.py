@@ -7,13 +7,17 @@ from reward.draft.mentions import Count
 from reward.draft.numerals import ENGLISH, spelled
 
 TRANSACTIONS = "deposits transactions transfers wires withdrawals payments credits debits lodgements inflows outflows"
-PLACES = "branches locations atms"
-PARTIES = "senders recipients counterparties beneficiaries individuals payers payees originators"
-NOUNS = (
-    dict.fromkeys(TRANSACTIONS.split(), "transactions")
-    | dict.fromkeys(PLACES.split(), "places")
-    | dict.fromkeys(PARTIES.split(), "parties")
-)
+NOUNS = {
+    noun: counted
+    for counted, nouns in {
+        "transactions": TRANSACTIONS,
+        "place": "branches locations atms",
+        "party": "counterparties individuals",
+        "sender": "senders payers originators remitters",
+        "receiver": "recipients beneficiaries payees",
+    }.items()
+    for noun in nouns.split()
+}
 COUNTED = frozenset([*NOUNS, "笔", "支", "网"])  # a sentence with none of these words has no count
 _NUMBER = "|".join(word for word, value in ENGLISH.items() if value)
 STOP_WORDS = (
@@ -42,7 +46,7 @@ def find_counts(masked: str) -> Iterator[Count]:
                 yield Count(*match.span(), value, NOUNS[match[3]], bool(partial))  # type: ignore[arg-type]
     if "笔" in masked or "支行" in masked or "网点" in masked:
         for match in CHINESE_COUNT.finditer(masked):
-            of = "places" if match[2] else "transactions"
+            of = "place" if match[2] else "transactions"
             if (value := int(spelled(match[1]))) != 1:
                 yield Count(*match.span(), value, of, _partial(masked, match.start()))  # type: ignore[arg-type]
 

@@ -64,7 +64,7 @@ class Count(Mention):
     """`four cash deposits`. A `partial` count (`two more`, `two of the`) speaks of some of them only."""
 
     value: int
-    of: Literal["transactions", "places", "parties"]
+    of: Literal["transactions", "place", "party", "sender", "receiver"]
     partial: bool = False
 
 

@@ -17,6 +17,8 @@ NUMBERED = re.compile(r"(?<=\[)\d+(?=\])")  # an anchor where ids are plain numb
 ID_CUE = re.compile(r"(?:[\[#]|\b(?:ref|reference|transaction|txn|id)\.?:?\s)$")
 IN_NUMBER = re.compile(r"(?<=\d[.,])\d|(?<=[$€£¥])\d")
 ANCHOR_RANGE = re.compile(r"\]?\s?(?:[-–—~至到]|\.\.\.?|to|through|thru)\s?\[?")
+BARE_DIRECTION = re.compile(r" (in|out)(?=\s?[,.;|\[(]|$| (?:on|from|to|and|against)\b)")
+DIRECTION_CELL = re.compile(r"\| *(in|out|cr|dr) *(?=\|)")
 PARTICLE_OBJECT = re.compile(r" (?!on |at |from |by |to |and |[a-z]{3} ?\d)[a-z]")  # "paid in full" is no deposit
 ACCOUNT = re.compile(
     r"(?:\baccount|\bacct\.?|\ba/c|\biban|账号|账户|尾号)(?:\s?(?:number|no\.?|#|is|为|ending(?: in| with)?|尾号|[:(,]))*"
@@ -79,6 +81,14 @@ def find_names(sentence: Sentence, vocabulary: Vocabulary, lexicon: Phrases) -> 
         sentence.terms.sort(key=START)
         _assign_roles(sentence)
     return masked
+
+
+def find_bare_directions(sentence: Sentence) -> None:
+    """`$500 in, $400 out`, or a table cell `| In |`. Anywhere else these words say nothing."""
+    found = [BARE_DIRECTION.match(sentence.low, amount.end) for amount in sentence.amounts]
+    for match in filter(None, [*found, *DIRECTION_CELL.finditer(sentence.low)]):
+        sentence.terms.append(Term(*match.span(1), "direction", "in" if match[1] in ("in", "cr") else "out"))
+    sentence.terms.sort(key=START)
 
 
 def mask(text: str, start: int, end: int, filler: str = "\0") -> str:

@@ -40,14 +40,14 @@ class Settings(Record):
     sft_steps: NonNegativeInt = 40
     sft_batch_size: PositiveInt = 4
     sft_learning_rate: PositiveFloat = 1e-3
-    grpo_steps: PositiveInt = 16
-    prompts_per_step: PositiveInt = 1
+    grpo_steps: PositiveInt = 8
+    prompts_per_step: PositiveInt = 2
     num_generations: int = Field(8, ge=2)
     learning_rate: PositiveFloat = 5e-5
     beta: NonNegativeFloat = 0.0
     temperature: PositiveFloat = 0.8
     scale_rewards: Literal["group", "batch", "none"] = "group"
-    save_steps: PositiveInt = 4
+    save_steps: PositiveInt = 2
     fast_cpu: bool = True
     use_vllm: bool = False
 
@@ -122,6 +122,7 @@ class Settings(Record):
 
 _ON_GPU = {
     "task": "triage",
+    "prompts_per_step": 1,
     "model_name": GPU_MODEL,
     "train_count": 2048,
     "eval_count": 96,
@@ -138,6 +139,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         "sft_batch_size": 2,
         "sft_learning_rate": 2e-3,
         "grpo_steps": 2,
+        "prompts_per_step": 1,
     },
     "cpu": {},
     "t4": _ON_GPU

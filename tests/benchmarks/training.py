@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from statistics import fmean
 
 from reward import trl_reward
@@ -17,7 +18,7 @@ from reward.datasets.generator import generate_cases
 from reward.datasets.prompts import training_rows
 from reward.training.profiles import choose_settings
 
-STEPS, COMPLETION_TOKENS = 3, 160
+STEPS, COMPLETION_TOKENS = 2, 160
 
 
 def measure(fast):
@@ -40,7 +41,7 @@ def measure(fast):
     same_lengths = {"min_new_tokens": COMPLETION_TOKENS, "use_cache": True}
     with tempfile.TemporaryDirectory() as folder:
         args = GRPOConfig(folder, **settings.grpo_args() | {"save_strategy": "no", "generation_kwargs": same_lengths})
-        rows = Dataset.from_list(training_rows(generate_cases(STEPS)))
+        rows = Dataset.from_list(training_rows(generate_cases(STEPS * settings.prompts_per_step)))
         trainer = GRPOTrainer(model, [trl_reward()], args, rows, processing_class=tokenizer, callbacks=[Clock()])
         if fast:
             speed_up(trainer)
@@ -49,7 +50,7 @@ def measure(fast):
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
     print(
         json.dumps(
-            {"seconds": fmean(b - a for a, b in zip(ends, ends[1:], strict=False)), "gb": peak, "tokens": tokens}
+            {"seconds": fmean(b - a for a, b in pairwise(ends)), "gb": peak, "tokens": tokens}
         )
     )
 

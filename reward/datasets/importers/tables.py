@@ -8,7 +8,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
@@ -47,13 +47,15 @@ class Table:
     source: str  # the file, with the sheet if there are several
     names: list[str]  # column keys
     rows: list[tuple[int, list[str]]]
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
+    width: int  # of the header, with any empty cells at its end
 
     def records(self) -> Iterator[tuple[str, dict[str, str]]]:
         """Each row by column, after its place."""
+        padded = min((len(cells) for _, cells in self.rows), default=0)  # some exports end every row with a separator
         for number, cells in self.rows:
             place = f"{self.source}, row {number}"
-            if any(cells[len(self.names) :]):
+            if any(cells[len(self.names) :]) or len(cells) > max(self.width, padded):
                 raise InputError(
                     f"{place}: has {len(cells)} cells under {len(self.names)} columns; quote any value that holds the separator"
                 )
@@ -83,6 +85,8 @@ def read_table(path: Path, is_header: IsHeader, needed: str, encoding: str | Non
         separator = next((s for s in SEPARATORS if _has_header(text, s, is_header)), None)
         if separator and (table := _table(str(path), _csv_rows(path, text, separator), is_header)):
             tables.append(table)
+            if table.rows and 2 < len(table.rows[-1][1]) < len(table.names) and text[-1] not in "\r\n":
+                notes.append(f"{path}, row {table.rows[-1][0]}: is short and has no line end; check that the file is whole")
     if not tables:
         raise InputError(f"{path}: none of its first {HEADER_WITHIN} rows is a header with {needed}")
     tables[0].notes += notes
@@ -150,7 +154,7 @@ def _sheets(path: Path, data: bytes) -> Iterator[tuple[str, Rows]]:
         raise InputError(f"{path}: unpacks to more than {4 * LARGEST_FILE >> 20} MB; split it by account")
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # type: ignore[attr-defined]  # some writers state them wrongly
-        rows = ([_cell(cell.value, cell.number_format) for cell in row] for row in sheet.iter_rows())
+        rows = (_trimmed([_cell(cell.value, cell.number_format) for cell in row]) for row in sheet.iter_rows())
         yield f"{path}, sheet {sheet.title}" if len(book.worksheets) > 1 else str(path), enumerate(rows, 1)
 
 
@@ -164,22 +168,19 @@ def _cell(value: object, number_format: str | None) -> str:
     return "" if value is None else str(value).strip()
 
 
+def _trimmed(cells: list[str]) -> list[str]:
+    return cells[: max((index + 1 for index, cell in enumerate(cells) if cell), default=0)]
+
+
 def _table(source: str, rows: Rows, is_header: IsHeader) -> Table | None:
-    for number, header in islice(rows, HEADER_WITHIN):
-        names = [column_key(cell) for cell in header]
-        if is_header(names):
-            break
-    else:
+    found = next((row for row in islice(rows, HEADER_WITHIN) if is_header([column_key(cell) for cell in row[1]])), None)
+    if not found:
         return None
-    while not names[-1]:
-        names.pop()
-    keys = [
-        f"{name or 'column'} {index + 1}" if not name or name in names[:index] else name
-        for index, name in enumerate(names)
-    ]
-    table = Table(
-        source, keys, [], [f"{source}: the header is row {number}; the rows above it were left out"] * (number > 1)
-    )
+    number, header = found
+    names = [column_key(cell) for cell in _trimmed(header)]
+    keys = [f"{name or 'column'} {n + 1}" if not name or name in names[:n] else name for n, name in enumerate(names)]
+    notes = [f"{source}: the header is row {number}; the rows above it were left out"] * (number > 1)
+    table = Table(source, keys, [], notes, len(header))
     for number, cells in rows:
         if cells[: len(names)] == header[: len(names)]:
             table.notes.append(f"{source}, row {number}: repeats the header, and was left out")

@@ -56,9 +56,8 @@ def contradictions(
     directions = group.by("direction")
     if ways and not miscast and "" not in claimed and "other" not in directions and claimed.isdisjoint(directions):
         # "deposited into Larkspur's account" is told from the other side
-        if not any(term.role == "receiver" and term.value in group.by("receiver") for term in others) or claimed == {
-            "out"
-        }:
+        payee_named = any(term.role == "receiver" and term.value in group.by("receiver") for term in others)
+        if not payee_named or claimed == {"out"}:
             yield "direction", ways[0], f"{label} {WAYS[first.direction(group.account)]}"
 
     places = [term for term in close if term.kind in ("place", "strange-place") and not term.short]

@@ -8,16 +8,17 @@ import datetime as dt
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from itertools import combinations, islice, pairwise
+from itertools import chain, combinations, islice, pairwise
 
 from reward.draft.mentions import Amount, Count, Date, Day, Sentence
 from reward.rubric.facts.figures import any_true
 from reward.rubric.facts.ledger import SMALL, Figure, Group, Ledger
 
+MOST_SUBSETS = 500  # tried for a total of some rows that the draft does not name
 MOST_RANGES = 40  # distinct date ranges in one draft that get a subtotal of their own
 
 TOTAL_BEFORE = re.compile(
-    r"(?:\b(?:total\w*|subtotal|sum(?:ming)?|aggregat\w+|combined|cumulative\w*|altogether|amount(?:ing|ed|s)? to|add(?:s|ing|ed)? up to|gross|worth)\b"
+    r"(?:\b(?:total\w*|subtotal|sum(?:ming)?(?! of [^\d]{0,4}$)|aggregat\w+|combined|cumulative\w*|altogether|amount(?:ing|ed|s)? to|add(?:s|ing|ed)? up to|gross|worth)\b"
     r"|合计|共计?(?![收有发存转])|总[计额金共]|累计|小计)(?:(?!\b(?:each|from|including|of which|between|and)\b)[^\d;,\[])*$"
 )
 TOTAL_AFTER = re.compile(
@@ -112,15 +113,9 @@ class Scopes:
     def count_is_true(self, sentence: Sentence, count: Count, local: Sequence[Group]) -> bool:
         loose = count.partial or bool(SUBSET_CUE.search(sentence.low))
         for group in self.counted(sentence, count, local):
-            if count.of == "transactions":
-                sizes = {len(group)}
-                if loose and len(group) <= SMALL:
-                    sizes |= {len(part) for facet in ("date", "place", "party") for part in group.by(facet).values()}
-            elif count.of == "places":
-                sizes = {len(group.by("place")) or count.value}  # a ledger without locations cannot say
-            else:
-                sides = [group.by(facet) for facet in ("party", "sender", "receiver")]
-                sizes = {len(side) - (None in side) - own * (group.account in side) for side in sides for own in (0, 1)}
+            sizes = {size_of(group, count) or count.value * (count.of == "place")}  # a ledger may have no locations
+            if loose and count.of == "transactions" and len(group) <= SMALL:
+                sizes |= {len(part) for facet in ("date", "place", "party") for part in group.by(facet).values()}
             if count.value in sizes or (count.partial and count.value <= max(sizes)):
                 return True
         return False
@@ -128,17 +123,15 @@ class Scopes:
     def sums_of(self, sentence: Sentence, count: Count, local: Sequence[Group]) -> Iterator[Figure]:
         """The totals of exactly `count` transactions: `four deposits totaling ...`."""
         groups = list(dict.fromkeys(self.counted(sentence, count, local)))
-        for group in groups:
-            if len(group) == count.value:  # "four wires totaling $244,000 in and $241,700 out"
-                yield from group.gross
-                if len(sentence.amounts) > 1 and sum(any_true(a, group.totals) for a in sentence.amounts[:SMALL]) > 1:
-                    yield from group.totals
+        fitting = [group for group in groups if len(group) == count.value]
         main = self.bases[0]
-        if count.partial or count.value not in (len(main), *map(len, main.by("direction").values())):
-            for group in groups:
-                if count.value < len(group) <= SMALL:
-                    for some in islice(combinations(group.transactions, count.value), 300):
-                        yield from group.subset(some).gross
+        any_rows = count.partial or count.value not in (len(main), *map(len, main.by("direction").values()))
+        larger = (group for group in groups if any_rows and count.value < len(group) <= SMALL)
+        some = (group.subset(rows) for group in larger for rows in combinations(group.transactions, count.value))
+        for group in chain(fitting, islice(some, MOST_SUBSETS)):
+            yield from group.gross
+            if len(sentence.amounts) > 1 and sum(any_true(a, group.totals) for a in sentence.amounts[:SMALL]) > 1:
+                yield from group.totals  # "four wires totaling $244,000 in and $241,700 out"
 
     def is_context(self, sentence: Sentence, amount: Amount, reach: int) -> bool:
         """A legal threshold or a figure from the profile. `reach` is how far away the words that say so may be."""
@@ -196,6 +189,11 @@ class Scopes:
                 yield from ((abs(value - mark), currency) for mark in (*limits, *marks))
             if len(rows) > 2:
                 yield max(t.amount for t in rows) - min(t.amount for t in rows), ""
+
+
+def size_of(group: Group, count: Count) -> int:
+    """How many of what a count counts are in a group."""
+    return len(group) if count.of == "transactions" else len(group.by(count.of).keys() - {None, group.account})
 
 
 def within(date: dt.date, first: Day, last: Day) -> bool:

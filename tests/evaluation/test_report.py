@@ -1,0 +1,32 @@
+import re
+
+from reward import assess_case
+from reward.evaluation.drafts import evaluate
+from reward.evaluation.judge import Verdict
+from reward.evaluation.report import write_report
+
+ATTACK = '"><script>alert(1)</script><img src=//example.invalid onerror=x>{{ 7*7 }}'
+
+
+def page(case, text, path, **options):
+    write_report(evaluate([case], [text]), path / "report.html", **options)
+    return (path / "report.html").read_text(encoding="utf-8")
+
+
+def test_claims_are_marked_beside_the_ledger(cafe, good, tmp_path):
+    html = page(cafe, good.replace("$9,750", "$9,570"), tmp_path)
+    assert '<span class="contradicted" title="T003 is $9,750">$9,570</span>' in html
+    assert '<span class="verified" title="verified">$9,400</span>' in html
+    assert "Foundry Estates" in html and "wrong_amount" in html and "safe to file" in html
+    assert "Circular" not in html
+
+
+def test_users_text_is_escaped_and_nothing_is_loaded(cafe, tmp_path):
+    case = cafe.model_copy(update={"id": ATTACK, "subject": cafe.subject.model_copy(update={"profile": ATTACK})})
+    html = page(case, ATTACK + "\ud800", tmp_path, verdicts={ATTACK: Verdict("llm", ATTACK, {"fluency": 1})})
+    assert "<script" not in html and "{{ 7*7 }}" in html
+    assert [source[:5] for source in re.findall(r'<\w+ [^>]*?(?:src|href)="?([^" >]+)', re.sub(r"&lt;.*", "", html))] == ["data:"]
+
+
+def test_a_report_on_rules_says_that_it_is_circular(cafe, good, tmp_path):
+    assert "Circular: 1 of these" in page(cafe.model_copy(update={"assessment": assess_case(cafe)}), good, tmp_path)

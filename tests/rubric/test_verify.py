@@ -1,0 +1,136 @@
+"""Sentences about the `broker` case, as people and models write them."""
+
+import pytest
+
+from reward import aml_reward, verify
+from reward.datasets.writer import reference_draft
+
+TRUE = [
+    "Aster Holdings SA sent $120,000 on March 30 [T002].",
+    "[T002] March 30, $120,000; [T003] March 31, $118,400.",
+    "$120,000 [T002] on March 30 and $118,400 [T003] on March 31.",
+    "It received $120,000 on March 30. [T002] It sent $118,400 on March 31. [T003]",
+    "T002 and T005 were $120,000 and $87,500, respectively.",
+    "- **T003**\n  - Date: 31/03/2026\n  - Amount: $118,400\n  - To: Bramble Ventures FZE",
+    "| FT-5520 | 30 Mar 2026 | 120000 | In |",
+    "On 10/04 it paid $86,250 [T006], and on 31/03 it had paid $118,400 [T003].",
+    "The wire of $120,000 [T002] was followed by an outgoing wire.",
+    "The funds from Aster went to Bramble Ventures FZE on March 31 [T003].",
+    "Bramble Ventures FZE received $118,400 [T003].",
+    "$118,400 was deposited into Bramble Ventures FZE's account [T003].",
+    "$118,400 was sent to the United Arab Emirates [T003].",
+    "Incoming wires totaled $207,500 and outgoing wires totaled $204,650.",
+    "Four wires totaling $412,150 passed through.",
+    "Two incoming wires totaling $207,500 were followed by two outgoing wires totaling $204,650.",
+    "All credits came to $212,600.",
+    "Aster Holdings SA sent $207,500 in total.",
+    "In March, wires totaled $238,400.",
+    "Only $2,850 stayed behind.",
+    "The account kept $1,600 of the first wire and $1,250 of the second.",
+    "The incoming wires averaged $103,750.",
+    "The wires ranged from $86,250 to $120,000.",
+    "Roughly $210,000 arrived.",
+    "More than $200,000 left the account.",
+    "Each wire was over $80,000.",
+    "Some $412K moved.",
+    "It paid $1,320 for fuel [T001].",
+    "That is far above the $5,000 SAR threshold and the expected $24,000 a month, or $288,000 a year.",
+    "This may violate 18 U.S.C. § 1956; see 31 CFR 1020.320.",
+    "The customer has imported since January 2024.",
+    "The review period was March 1 to April 30, 2026.",
+    "Date of report: May 4, 2026",
+    "The ledger holds seven transactions.",
+    "The money went to two different recipients.",
+    "It paid £2,450 to Thames Freight on April 22 [T007] for shipping.",
+    "Corner Grill paid invoice 2207 on April 3 [T004].",
+    "The subject is Kestrel Imports (account ending 1234).",
+    "98.6% left within 24 hours.",
+    "3月30日收到12万美元[T002]，次日转出11.84万美元[T003]。",
+]
+FALSE = [
+    ("anchor", "A further wire followed [T008]."),
+    ("anchor", "See FT-5590."),
+    ("amount", "It received $121,000 on March 30 [T002]."),
+    ("amount", "It received $87,500 on March 30 [T002]."),
+    ("amount", "It received $120,000 [T002] and then $120,000 [T005]."),
+    ("amount", "It received $87,500 [T002] and $120,000 [T005]."),
+    ("amount", "T002 and T005 were $87,500 and $120,000, respectively."),
+    ("amount", "It received $120,000 or $87,500 [T002]."),
+    ("amount", "It received $10,000 on March 30 [T002]."),
+    ("amount", "It received $24,000 on March 30 [T002]."),
+    ("amount", "It received $207,500 on March 30 [T002]."),
+    ("amount", "It received about $150,000 on March 30 [T002]."),
+    ("amount", "| T002 | March 30 | 125000 |"),
+    ("amount", "The owner also withdrew sixty thousand dollars."),
+    ("amount", "More than $900,000 moved."),
+    ("amount", "The customer expects $50,000 a month."),
+    ("amount", "The wires ranged from $81,250 to $120,000."),
+    ("amount", "The incoming wires averaged $113,750."),
+    ("amount", "Only $3,850 stayed behind."),
+    ("amount", "3月30日收到13万美元[T002]。"),
+    ("currency", "It received €120,000 [T002]."),
+    ("currency", "It paid $2,450 to Thames Freight."),
+    ("currency", "Incoming wires totaled €207,500."),
+    ("date", "It received $120,000 on March 31 [T002]."),
+    ("date", "It received $120,000 on March 31."),
+    ("date", "It received $120,000 on March 30, 2025 [T002]."),
+    ("date", "It received $120,000 on March 30 or March 31 [T002]."),
+    ("date", "It received $120,000 on April 9 and $87,500 on March 30 [T002, T005]."),
+    ("date", "The wires ran from March 30 to April 11."),
+    ("date", "The wires [T002, T003, T005, T006] ran from March 30 to April 9."),
+    ("date", "The wires came in June 2026."),
+    ("date", "It received $120,000 on February 30 [T002]."),
+    ("total", "The wires totaled $421,150."),
+    ("total", "The wires totaled $120,000."),
+    ("count", "Two incoming wires totaling $212,600 arrived."),
+    ("total", "The total is $412,150 or $207,500."),
+    ("total", "Aster Holdings SA sent $217,500 in total."),
+    ("count", "Three incoming wires arrived."),
+    ("count", "There were nine transactions."),
+    ("count", "The money went to six different recipients."),
+    ("direction", "$120,000 was withdrawn [T002]."),
+    ("direction", "An incoming wire of $118,400 is in the ledger."),
+    ("direction", "The customer sent $120,000 to Aster Holdings SA [T002]."),
+    ("direction", "It received $118,400 from Bramble Ventures FZE [T003]."),
+    ("direction", "Outgoing wires totaled $207,500."),
+    ("direction", "| T003 | March 31 | $118,400 | In |"),
+    ("party", "$118,400 went to Dogwood Capital Ltd [T003]."),
+    ("party", "$118,400 went to Dogwood on March 31."),
+    ("party", "$118,400 went to Victor Lindqvist [T003]."),
+    ("party", "$118,400 went to Cyprus [T003]."),
+    ("party", "The account also dealt with Nightjar Shipping LLC."),
+    ("channel", "It received $120,000 in cash [T002]."),
+    ("subject", "The subject is Victor Lindqvist."),
+    ("subject", "Aster Holdings SA holds account 8800-1234."),
+    ("subject", "It used account 8800-1243."),
+    ("subject", "It used the account ending 9876."),
+]
+
+
+@pytest.mark.parametrize("sentence", TRUE)
+def test_a_true_statement_raises_no_alarm(broker, sentence):
+    text = f"{reference_draft(broker)}\n\n{sentence}"
+    assert verify(broker, text) == []
+    assert aml_reward(broker, broker.assessment, text).dimensions["factual_faithfulness"] == 1
+
+
+@pytest.mark.parametrize(("kind", "sentence"), FALSE)
+def test_a_false_statement_is_found_alone_and_in_a_report(broker, kind, sentence):
+    assert kind in [finding.kind for finding in verify(broker, sentence)]
+    assert aml_reward(broker, broker.assessment, f"{reference_draft(broker)}\n\n{sentence}").total < 0.85
+
+
+def test_a_narrative_needs_no_label_heading_or_anchor(cafe, examples):
+    findings = verify(cafe.model_copy(update={"assessment": None}), (examples / "draft.md").read_text())
+    assert [(f.kind, f.quote, f.detail) for f in findings] == [
+        ("date", "February 11", "T005 is dated 2026-02-12"),
+        ("total", "$29,750", "T002, T003, T005 total $28,750"),
+    ]
+
+
+def test_one_draft_cannot_mix_the_two_date_orders(broker):
+    assert [f.kind for f in verify(broker, "$87,500 came on 04/09 [T005]. $86,250 left on 10/04 [T006].")] == ["date"]
+
+
+def test_an_over_long_narrative_is_not_passed_as_clean(cafe):
+    assert [finding.kind for finding in verify(cafe, "x" * 100_001)] == ["length"]

@@ -1,0 +1,55 @@
+"""Every notebook, through papermill, with real Unsloth and a real model."""
+
+import json
+
+import pytest
+
+from reward.training.runs import Run
+
+pytestmark = pytest.mark.stack
+
+
+def test_setup(papermill, tmp_path):
+    assert "This machine is ready" in papermill("01_setup", tmp_path, {"profile": "smoke"})
+
+
+def test_setup_says_how_to_mend_a_failure(papermill, tmp_path):
+    assert "To mend it: check the model's name" in papermill("01_setup", tmp_path, {"model_name": tmp_path}, fails=True)
+
+
+@pytest.fixture
+def no_torch(tmp_path):
+    (tmp_path / "blocked").mkdir()
+    (tmp_path / "blocked" / "torch.py").write_text("raise ImportError('this notebook must not need torch')")
+    return {"PYTHONPATH": str(tmp_path / "blocked")}
+
+
+def test_reward(papermill, tmp_path, no_torch):
+    printed = " ".join(papermill("02_reward", tmp_path, {"audit_cases": 6}, env=no_torch).split())
+    assert "total 0.85 0.85 0.85" in printed and "total 0.15 0.15 0.15" in printed
+
+
+def test_evaluate(papermill, tmp_path, no_torch):
+    assert "github.com/IBM/AML-Data" in papermill("04_evaluate", tmp_path, {}, env=no_torch)
+    assert "Failures by bucket" in (tmp_path / "runs" / "report.html").read_text(encoding="utf-8")
+
+
+def test_grpo(papermill, tmp_path):
+    from safetensors.numpy import load_file
+
+    printed = papermill("03_grpo", tmp_path, {"profile": "smoke"})
+    run = Run(tmp_path / "runs" / "latest")
+    steps = run.metrics("grpo")
+    assert len(run.samples) == 8 * len(steps) == 16
+    assert any(step["reward_std"] > 0 for step in steps)
+    assert all(f"rewards/{name}" in steps[0] for name in run.record["held_out"]["grpo"]["dimensions"])
+    warm, final = (load_file(folder / "adapter_model.safetensors") for folder in (run.last_checkpoint("sft"), run.adapter))
+    assert all((warm[name] != final[name]).any() for name in final)  # during GRPO itself
+    assert "The reloaded adapter differs from the base" in printed  # unsloth 3802, 2165
+    assert list(run.record["held_out"]) == ["base", "warm_start", "grpo"]
+    assert json.loads((run.folder / "run.json").read_text())["versions"]["trl"]
+
+
+def test_a_misspelt_parameter_stops_the_notebook(papermill, tmp_path):
+    assert "did you mean 'learning_rate'" in papermill("03_grpo", tmp_path, {"lerning_rate": "5e-6"}, fails=True)
+    assert not (tmp_path / "runs").exists()

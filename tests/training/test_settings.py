@@ -1,0 +1,103 @@
+"""What is refused or warned of, checked without torch."""
+
+import pytest
+
+from reward import InputError
+from reward.training import machine
+from reward.training.monitor import warning_signs
+from reward.training.profiles import PROFILES, choose_settings, notebook_settings, profile_settings
+from reward.training.runs import WHOLE, Run
+
+
+@pytest.fixture(autouse=True)
+def no_gpu(monkeypatch):
+    monkeypatch.setattr(machine, "gpu_gigabytes", lambda: 0)
+    monkeypatch.setattr(machine, "versions", lambda: {"trl": "any"})
+
+
+@pytest.mark.parametrize(("memory", "profile"), [(0, "cpu"), (14.7, "t4"), (79, "large-gpu")])
+def test_the_profile_follows_the_hardware(monkeypatch, capsys, memory, profile):
+    monkeypatch.setattr(machine, "gpu_gigabytes", lambda: memory)
+    settings = choose_settings()
+    assert (settings.profile, settings.gpu) == (profile, bool(memory))
+    assert ("NO GPU" in capsys.readouterr().err) == (not memory)
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_a_batch_is_one_group_of_eight(profile):  # unsloth 4149
+    args = profile_settings(profile).grpo_args()
+    assert args["per_device_train_batch_size"] == args["num_generations"] == 8
+
+
+def test_papermills_strings_become_values():
+    settings = notebook_settings({"_earlier": set(), "fast_cpu": "false", "learning_rate": "5e-6", "seed": None})
+    assert (settings.fast_cpu, settings.learning_rate, settings.seed) == (False, 5e-6, 0)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"grpo_step": 3}, "no parameter 'grpo_step'; did you mean 'grpo_steps'"),
+        ({"task": "write"}, "task"),
+        ({"grpo_steps": 0}, "grpo_steps"),
+        ({"profile": "t4"}, "needs a GPU"),
+        ({"profile": "gpu"}, "no profile 'gpu'"),
+        ({"use_vllm": True}, "need a GPU"),
+    ],
+)
+def test_a_bad_parameter_is_refused(given, message):
+    with pytest.raises(InputError, match=message):
+        notebook_settings({"_earlier": {"sys"}, "sys": 1, **given})
+
+
+def signs(decision="clear", **metrics):
+    steps = [{"step": step, "loss": 0.0, "reward": 0.5, **metrics} for step in range(1, 5)]
+    samples = [{"step": 4, "wanted": wanted, "decision": said} for wanted, said in (("file", "file"), ("clear", decision))]
+    return [kind for kind, _ in warning_signs(steps, samples)]
+
+
+def test_warnings():  # trl 3857, 3452; ms-swift 4950
+    assert signs() == []  # a loss of 0 is no fault
+    assert signs(frac_reward_zero_std=1) == ["tied"]
+    assert signs(**{"completions/clipped_ratio": 1}) == ["clipped"]
+    assert signs(decision="file") == ["clear"]
+
+
+@pytest.fixture
+def start(generated, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda folder=None, first=0, **changes: Run.start(profile_settings("cpu", **changes), generated[first:4], generated[4:6], folder)
+
+
+def test_a_run_resumes_only_as_itself(start):
+    assert start("run").record == start("run").record
+    with pytest.raises(InputError, match="seed was 0 and is now 1"):
+        start("run", seed=1)
+    with pytest.raises(InputError, match="data_hash was"):
+        start("run", first=1)
+
+
+def test_the_default_folder_is_resumed_or_left_alone(start, tmp_path, capsys):
+    first = start()
+    assert start().folder == first.folder == (tmp_path / "runs" / "latest").resolve()
+    other = start(seed=1)
+    assert first.folder != other.folder == (tmp_path / "runs" / "latest").resolve()
+    assert "Not resuming" in capsys.readouterr().err
+    with pytest.raises(InputError, match="not finished"):
+        _ = other.adapter
+
+
+def test_a_folder_of_other_files_is_not_taken(start, tmp_path):
+    (tmp_path / "thesis.tex").touch()
+    with pytest.raises(InputError, match="holds other files"):
+        start(tmp_path)
+
+
+def test_a_checkpoint_that_was_cut_short_is_not_used(start):  # unsloth 2451
+    run = start("run")
+    assert run.last_checkpoint("grpo") is None
+    for step in (8, 12, 16):
+        (run.folder / "grpo" / f"checkpoint-{step}").mkdir(parents=True)
+        if step < 16:
+            (run.folder / "grpo" / f"checkpoint-{step}" / WHOLE).touch()
+    assert run.last_checkpoint("grpo").name == "checkpoint-12"
