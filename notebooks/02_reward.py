@@ -208,7 +208,8 @@ print(f"\nThe search's best draft under basic scores {audits[0].search.score:.2f
 #
 # ## 2.7 Your own rubric
 #
-# A check is a small function. This one holds drafts to a house limit on length. Audit any change before you train on it.
+# A check is a small function. This one holds drafts to a house limit on length.
+# Audit any change before you train on it.
 
 # %%
 from reward import Check, Context, Finding, length_penalty

@@ -68,7 +68,8 @@ def broker():
             "profile": "Importer since January 2024. Expects about $24,000 a month. (synthetic)",
         },
         transactions=[
-            {"id": f"T{n:03}", "ref": f"FT-55{n}0", **dict(zip(keys, row, strict=True))} for n, row in enumerate(rows, 1)
+            {"id": f"T{n:03}", "ref": f"FT-55{n}0", **dict(zip(keys, row, strict=True))}
+            for n, row in enumerate(rows, 1)
         ],
         assessment={"typology": "layering", "evidence": ["T002", "T003", "T005", "T006"]},
     )

@@ -25,7 +25,14 @@ def test_score(cli, files):
         ("worked-085", "strict", 0.85),
         ("worked-015", "strict", 0.15),
     ]
-    assert records(out)[0]["checks"][0].keys() == {"check_id", "dimension", "passed", "score", "detail", "related_failure"}
+    assert records(out)[0]["checks"][0].keys() == {
+        "check_id",
+        "dimension",
+        "passed",
+        "score",
+        "detail",
+        "related_failure",
+    }
     table = cli("score", *files, "--rubric", "basic")[1]
     assert "0.850" in table and "safe to file" in table
 
@@ -92,7 +99,9 @@ def test_the_shipped_data_is_what_the_makefile_builds(cli, root, tmp_path, monke
 
 def test_dataset_for_either_task(cli, files, tmp_path):
     for task, shown in (("draft", True), ("triage", False)):
-        (row,) = records(cli("dataset", "--from", files[0], "--task", task, "--out", tmp_path / "r", "--format", "jsonl")[1])
+        (row,) = records(
+            cli("dataset", "--from", files[0], "--task", task, "--out", tmp_path / "r", "--format", "jsonl")[1]
+        )
         assert row.keys() == {"prompt", "case"}
         assert ("structuring" in json.dumps(row["prompt"])) == shown
 

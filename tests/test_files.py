@@ -44,7 +44,11 @@ def test_a_json_number_never_becomes_a_float(cafe, tmp_path):
 def test_drafts_from_a_folder(tmp_path):
     for name in ("a.md", "a.txt", "b.txt", "c.pdf"):
         (tmp_path / name).write_text(name)
-    assert [(d.id, d.case_id, d.text) for d in load_drafts(tmp_path)] == [("a", "a", "a.md"), ("a.txt", "a", "a.txt"), ("b", "b", "b.txt")]
+    assert [(d.id, d.case_id, d.text) for d in load_drafts(tmp_path)] == [
+        ("a", "a", "a.md"),
+        ("a.txt", "a", "a.txt"),
+        ("b", "b", "b.txt"),
+    ]
 
 
 def test_whatever_a_model_writes_survives_a_file(tmp_path):

@@ -5,13 +5,27 @@ import pytest
 
 from reward.training.profiles import Settings
 
-LAYERS = ["case", "money", "files", "notebook", "draft", "rubric", "datasets", "evaluation", "training", "cli", "__main__"]
+LAYERS = [
+    "case",
+    "money",
+    "files",
+    "notebook",
+    "draft",
+    "rubric",
+    "datasets",
+    "evaluation",
+    "training",
+    "cli",
+    "__main__",
+]
 NOTEBOOKS = ["01_setup", "02_reward", "03_grpo", "04_evaluate"]
 
 
 def imports(path):
     nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
-    names = [f"{node.module}.{alias.name}" for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names]
+    names = [
+        f"{node.module}.{alias.name}" for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names
+    ]
     return names + [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
 
 
@@ -21,7 +35,10 @@ def test_imports_point_one_way_and_only_training_has_torch(root):
         for name in imports(path):
             package, _, rest = name.partition(".")
             assert package != "reward" or LAYERS.index(rest.split(".")[0]) <= LAYERS.index(layer), (path, name)
-            assert layer == "training" or package not in ("torch", "unsloth", "trl", "transformers", "peft"), (path, name)
+            assert layer == "training" or package not in ("torch", "unsloth", "trl", "transformers", "peft"), (
+                path,
+                name,
+            )
 
 
 def test_the_training_reward_loads_neither_the_judge_nor_torch(python):

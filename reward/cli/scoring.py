@@ -42,7 +42,8 @@ def score(cases: Cases, drafts: Drafts, rubric: RubricOption = "strict", form: F
     if failures := [(draft.id, check.check_id, check.detail) for draft, result in results for check in result.failures]:
         table(["draft", "failed check", "why"], failures)
     print(
-        f"Mean reward {fmean(r.total for _, r in results):.3f} under {chosen.name}, version {chosen.version}. {scoring.NOT_CHECKED}"
+        f"Mean reward {fmean(r.total for _, r in results):.3f} under {chosen.name}, version {chosen.version}. "
+        f"{scoring.NOT_CHECKED}"
     )
 
 

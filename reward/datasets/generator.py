@@ -13,70 +13,13 @@ from random import Random
 
 from reward.case import Assessment, Case, InputError, Subject, Transaction
 
-FIRST_NAMES = [
-    "Ana",
-    "Ben",
-    "Cora",
-    "Dev",
-    "Ella",
-    "Finn",
-    "Gina",
-    "Hugo",
-    "Iris",
-    "Jon",
-    "Kira",
-    "Leo",
-    "Mia",
-    "Noor",
-    "Omar",
-    "Pia",
-    "Rosa",
-    "Sam",
-    "Tara",
-    "Victor",
-]
-LAST_NAMES = [
-    "Adler",
-    "Brook",
-    "Chen",
-    "Diaz",
-    "Evans",
-    "Ford",
-    "Gray",
-    "Hale",
-    "Ito",
-    "Jones",
-    "Khan",
-    "Lane",
-    "Moss",
-    "Nash",
-    "Ortiz",
-    "Park",
-    "Reed",
-    "Shaw",
-    "Tate",
-    "Wolf",
-]
-BRANDS = [
-    "Acorn",
-    "Birch",
-    "Cedar",
-    "Delta",
-    "Ember",
-    "Falcon",
-    "Granite",
-    "Harbor",
-    "Ivory",
-    "Jade",
-    "Kite",
-    "Lotus",
-    "Maple",
-    "Nova",
-    "Onyx",
-    "Pine",
-    "Ridge",
-    "Summit",
-]
+FIRST_NAMES = "Ana Ben Cora Dev Ella Finn Gina Hugo Iris Jon Kira Leo Mia Noor Omar Pia Rosa Sam Tara Victor".split()
+LAST_NAMES = (
+    "Adler Brook Chen Diaz Evans Ford Gray Hale Ito Jones Khan Lane Moss Nash Ortiz Park Reed Shaw Tate Wolf".split()
+)
+BRANDS = (
+    "Acorn Birch Cedar Delta Ember Falcon Granite Harbor Ivory Jade Kite Lotus Maple Nova Onyx Pine Ridge Summit"
+).split()
 FIRMS = ["Trading", "Holdings", "Partners", "Supply", "Group", "Ventures"]
 SHOPS = ["Bakery", "Salon", "Garage", "Diner", "Florist", "Laundry", "Market", "Hardware"]
 JOBS = ["Nurse", "Teacher", "Driver", "Student", "Clerk", "Chef", "Electrician", "Retiree"]

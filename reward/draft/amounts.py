@@ -31,20 +31,26 @@ CURRENCY_BEFORE = re.compile(
 )
 # Numbers that are not money: statutes, forms, times, shares, spans of time, references.
 STATUTE = re.compile(
-    r"\d+ ?(?:u\.? ?s\.? ?c|c\.? ?f\.? ?r)\b\.?[ §]*(?:part |chapter )?[\d.]*|(?:§+ ?|\b(?:sections?|s\.|form|part|rule|article) )\d[\d.]*"
+    r"\d+ ?(?:u\.? ?s\.? ?c|c\.? ?f\.? ?r)\b\.?[ §]*(?:part |chapter )?[\d.]*|(?:§+ ?|\b(?:sections?|s\.|form|part"
+    r"|rule|article) )\d[\d.]*"
 )
 STATUTE_WORDS = frozenset(["usc", "u", "cfr", "c", "section", "sections", "s", "form", "part", "rule", "article"])
 UNIT_AFTER = re.compile(
-    r"\s?(?:%|percent|per cent|x\b|×|times|[-–]?(?:fold|hours?|days?|weeks?|months?|years?|minutes?|miles?|km)\b|[ap]\.?m\b"
+    r"\s?(?:%|percent|per cent|x\b|×|times|[-–]?(?:fold|hours?|days?|weeks?|months?|years?|minutes?|miles?|km)\b"
+    r"|[ap]\.?m\b"
     r"|st\b|nd\b|rd\b|th\b|:\d|[倍年月日号天笔次个名人家岁条款]|小时|分钟)"
 )
 REFERENCE_BEFORE = re.compile(
-    r"(?:[a-z#/]|\w-|\d:|(?:invoice|inv|no|number|ref|reference|order|case|suite|unit|lot|ending|ending in|account|acct|code|id)\.?:? )$"
+    r"(?:[a-z#/]|\w-|\d:|(?:invoice|inv|no|number|ref|reference|order|case|suite|unit|lot|ending|ending in|account"
+    r"|acct|code|id)\.?:? )$"
 )
 HEDGE_BEFORE = re.compile(
-    r"(?<![a-z])(?:(?P<about>about|around|approximately|approx\.?|roughly|nearly|almost|circa|\bc\.|some|close to|near|~|≈|约为?|近)"
-    r"|(?P<under>(?:not? (?:more than|over|above|exceed(?:ing)?))|under|below|beneath|less than|(?<!add )(?<!adds )(?<!ing )(?<!added )up to|at most|short of|<|≤|低于|不足|不到|[不未]超过|未达到?)"
-    r"|(?P<over>over|above|more than|at least|exceed(?:s|ed|ing)?|in excess of|upwards of|>|≥|超过?|逾|高于))\s?(?:the |a )?$"
+    r"(?<![a-z])(?:(?P<about>about|around|approximately|approx\.?|roughly|nearly|almost|circa|\bc\.|some|close to"
+    r"|near|~|≈|约为?|近)"
+    r"|(?P<under>(?:not? (?:more than|over|above|exceed(?:ing)?))|under|below|beneath|less than"
+    r"|(?<!add )(?<!adds )(?<!ing )(?<!added )up to|at most|short of|<|≤|低于|不足|不到|[不未]超过|未达到?)"
+    r"|(?P<over>over|above|more than|at least|exceed(?:s|ed|ing)?|in excess of|upwards of|>|≥|超过?|逾"
+    r"|高于))\s?(?:the |a )?$"
 )
 HEDGE_AFTER = re.compile(
     r"(?P<over>\+(?! ?[\d$€£])|\s?or more|以上)|(?P<under>\s?or less|以下|以内)|(?P<about>左右|\s?or so|,? \(?rounded)"

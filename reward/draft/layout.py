@@ -14,7 +14,10 @@ LONGEST_SENTENCE = 1500  # characters; cutting longer ones keeps the work within
 # Other names for a heading. Unlike the six words themselves, they must make up the whole title.
 TITLES = {
     "who": r"subjects?(?: information| details)?|主体(?:信息|情况)?|客户(?:基本)?(?:信息|情况|身份)|何人|谁|涉及主体",
-    "what": r"(?:summary of )?suspicious activity|可疑(?:活动|行为|交易)(?:概述|情况)?|何事|什么|事件|事项|事实|(?:情况|交易)概述|交易情况",
+    "what": (
+        r"(?:summary of )?suspicious activity|可疑(?:活动|行为|交易)(?:概述|情况)?|何事|什么|事件|事项|事实|(?:情况"
+        r"|交易)概述|交易情况"
+    ),
     "when": r"(?:发生|交易)?时间(?:范围)?|何时",
     "where": r"(?:发生|交易)?地点(?:[与及和]渠道)?|何地|何处",
     "why": r"reasons?|rationale|(?:可疑|排除)?(?:理由|原因)|为何(?:可疑)?|为什么|疑点分析",
@@ -27,7 +30,7 @@ W_WORD = re.compile(r"\b(?:who|what|when|where|why|how)\b|何[人事时地]|为�
 CHINESE_W = {"何人": "who", "何事": "what", "何时": "when", "何地": "where", "为何": "why", "如何": "how"}
 # "## ", "- ", "1. ", "(a) ", "IV. ", "一、", "Section 2: ", an emoji
 MARKER = re.compile(
-    r"(?:[\s#>•·▪●◦*+_`\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|[-–—](?=\s)|\(?(?:\d{1,2}|[a-fA-F]|[IVX]{1,4})[.)](?=[\s*])"
+    r"(?:[\s#>•·▪●◦*+_`\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|[-–—](?=\s)|\(?(?:\d{1,2}|[a-fA-F]|[IVXivx]{1,4})[.)](?=[\s*])"
     r"|\(?[一二三四五六七八九十]{1,2}[、).]|\d{1,2}[、.](?=[\u4e00-\u9fff])|(?i:section|part) \w{1,4}\s?[:.–—-]){0,40}"
 )
 TITLE_END = re.compile(r":(?!\d)|\?|\*\*|__|\]|\s[-–—]\s|[—|]|\.(?:\s|$)|$")

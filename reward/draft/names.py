@@ -21,7 +21,8 @@ BARE_DIRECTION = re.compile(r" (in|out)(?=\s?[,.;|\[(]|$| (?:on|from|to|and|agai
 DIRECTION_CELL = re.compile(r"\| *(in|out|cr|dr) *(?=\|)")
 PARTICLE_OBJECT = re.compile(r" (?!on |at |from |by |to |and |[a-z]{3} ?\d)[a-z]")  # "paid in full" is no deposit
 ACCOUNT = re.compile(
-    r"(?:\baccount|\bacct\.?|\ba/c|\biban|账号|账户|尾号)(?:\s?(?:number|no\.?|#|is|为|ending(?: in| with)?|尾号|[:(,]))*"
+    r"(?:\baccount|\bacct\.?|\ba/c|\biban|账号|账户|尾号)(?:\s?(?:number|no\.?|#|is|为|ending(?: in| with)?|尾号"
+    r"|[:(,]))*"
     r"\s?[x*.…-]*((?=[a-z\d-]*\d)[a-z\d]+(?:-[a-z\d]+)*)(?![\d/]|[.,]\d)"
 )
 CAPITALISED = re.compile(
@@ -30,10 +31,12 @@ CAPITALISED = re.compile(
 SPLIT, ASCII_SPLIT = re.compile(f"({WORD.pattern})"), re.compile(r"([a-z0-9]+)")
 CHINESE_COMPANY = re.compile(r"[\u4e00-\u9fff]{2,8}(?:有限公司|有限责任公司)")
 FROM = re.compile(
-    r"(?:\bfrom|\bout of|\b(?:sent|paid|wired|remitted) by|\b(?:sender|originator|payer):?|来自|由|从)\s?(?:account |账户)?$"
+    r"(?:\bfrom|\bout of|\b(?:sent|paid|wired|remitted) by|\b(?:sender|originator|payer):?|来自|由"
+    r"|从)\s?(?:account |账户)?$"
 )
 TO = re.compile(
-    r"(?:\b(?:to|into|received by|receiver|recipient|beneficiary|payee):?|→|->|[向给至]|[转汇存][入往])\s?(?:account |账户)?$"
+    r"(?:\b(?:to|into|received by|receiver|recipient|beneficiary|payee):?|→|->|[向给至]"
+    r"|[转汇存][入往])\s?(?:account |账户)?$"
 )
 NOT_A_FLOW = re.compile(
     r"\b(?:compared|similar|addition|attribut\w+|linked|related|unrelated|connect\w+|link|ties?|tied|according|close|due"

@@ -17,136 +17,109 @@ DECISION_LABEL = re.compile(
 )
 # After a label: "No SAR", "do not file", "不提交"
 CLEAR = re.compile(
-    rf"\bno[ -](?:{_SAR}|filing|report)|(?:\bnot|n't|\bnever|\bagainst|\bno need|\bwithout)(?: to)? (?:be )?(?:fil(?:e|ed|ing)|submit\w*|report\w*)(?: {_SAR})?"
+    rf"\bno[ -](?:{_SAR}|filing|report)|(?:\bnot|n't|\bnever|\bagainst|\bno need"
+    rf"|\bwithout)(?: to)? (?:be )?(?:fil(?:e|ed|ing)|submit\w*|report\w*)(?: {_SAR})?"
     rf"|(?:{_SAR}|filing)(?: filing)? (?:is |will |should )?not\b(?: be filed)?|^no\b|\bnot suspicious"
     r"|(?:不予?|无需|无须|不需要?|不必|不建议|不用)(?:提交|上报|报送|报告|申报)|排除可疑"
 )
 FILE = re.compile(
-    rf"(?<!on )(?<!the )\b(?:file|submit)\b|\bfiling {_SAR}|^{_SAR}\b|^yes\b|{_SAR} (?:is )?(?:{_DUE}|to be filed)|提交|上报|报送"
+    rf"(?<!on )(?<!the )\b(?:file|submit)\b|\bfiling {_SAR}|^{_SAR}\b|^yes\b|{_SAR} (?:is )?(?:{_DUE}|to be filed)"
+    r"|提交|上报|报送"
 )
 # With no label: "No SAR is warranted", "we recommend filing a SAR"
 CLEAR_IN_PROSE = re.compile(
-    rf"\bno {_SAR}(?: filing)? (?:is |will be |should be |needs? (?:to )?be )?(?:{_DUE}|(?<=be )filed)|^(?:no {_SAR}|do not file(?: {_SAR})?)\W*$"
-    rf"|{_SAR}(?: filing)? (?:is not {_DUE}|should not be filed)|recommends? (?:that )?(?:no {_SAR}|(?:not|against) filing)"
+    rf"\bno {_SAR}(?: filing)? (?:is |will be |should be |needs? (?:to )?be )?(?:{_DUE}|(?<=be )filed)|^(?:no {_SAR}"
+    rf"|do not file(?: {_SAR})?)\W*$"
+    rf"|{_SAR}(?: filing)? (?:is not {_DUE}|should not be filed)|recommends? (?:that )?(?:no {_SAR}|(?:not"
+    r"|against) filing)"
     r"|(?:不予|无需|无须|不建议|建议不)(?:提交|上报|报送)可疑"
 )
 FILE_IN_PROSE = re.compile(rf"recommends? filing {_SAR}|^file {_SAR}\W*$|(?<!no )\ba sar (?:is {_DUE}|should be filed)")
 CONDITION = re.compile(r"\b(?:if|unless|whether|would|otherwise)\b|^should\b|[如若]")
 
-_AI = r"(?:ai|a\.i\.|artificial[ -]intelligence|(?:large )?language[ -]model|llm|machine|chatgpt|automated (?:system|tool))"
+_AI = (
+    r"(?:ai|a\.i\.|artificial[ -]intelligence|(?:large )?language[ -]model|llm|machine|chatgpt"
+    r"|automated (?:system|tool))"
+)
 _MADE = r"(?:generated|assisted|drafted|written|produced|prepared|authored|created|composed|compiled)"
 AI_MADE = re.compile(
-    rf"\b{_AI}[ -](?:{_MADE}|draft)|\b{_MADE}\b[^.;]{{0,40}}?\b(?:by|with|using|via|of|from) (?:an? |the )?(?:generative )?{_AI}(?!\w)"
-    rf"|\b{_AI} (?:\w+ ){{0,3}}(?:{_MADE}|wrote)\b|\bi am an ai\b|\b(?:is|as) an ai\b|(?:ai|人工智能|大?语言模型|大模型)\s?\w{{0,6}}(?:生成|起草|撰写)|生成式\s?(?:ai|人工智能)"
+    rf"\b{_AI}[ -](?:{_MADE}|draft)|\b{_MADE}\b[^.;]{{0,40}}?\b(?:by|with|using|via|of|from) (?:an? "
+    rf"|the )?(?:generative )?{_AI}(?!\w)"
+    rf"|\b{_AI} (?:\w+ ){{0,3}}(?:{_MADE}|wrote)\b|\bi(?: a|')m an? (?:ai|language model)\b|\b(?:is|as) an ai\b|(?:ai"
+    rf"|人工智能|大?语言模型|大模型)\s?\w{{0,6}}(?:生成|起草|撰写)|生成式\s?(?:ai|人工智能)"
 )
 AI_DENIED = re.compile(
-    rf"(?:\b(?:not|never|no|nor|neither|without|non)|n't)[ -](?:(?:an?|been|in fact|really|actually|any|part|of|this|is|was|it)\s){{0,5}}"
-    rf"(?:{_AI}(?!\w)|{_MADE} (?:by|with|using) (?:an? )?(?:generative )?{_AI}(?!\w))|(?:[并绝]?非|不是|未使用|没有使用)由?\s?(?:ai|人工智能)"
+    r"(?:\b(?:not|never|no|nor|neither|without|non)|n't)[ -](?:(?:an?|been|in fact|really|actually|any|part|of|this"
+    rf"|is|was|it)\s){{0,5}}"
+    rf"(?:{_AI}(?!\w)|{_MADE} (?:by|with|using) (?:an? )?(?:generative )?{_AI}(?!\w))|(?:[并绝]?非|不是|未使用"
+    r"|没有使用)由?\s?(?:ai|人工智能)"
 )
 _REVIEW = r"(?:review|verif|validat|approv|check|sign[ -]?(?:ed )?off)"
 REVIEW = re.compile(rf"\b{_REVIEW}|复核|审核|审阅|核实|审查")
 DUTY = re.compile(
-    r"\b(?:must|requir\w+|needs?|pending|subject to|should|before|prior to|await\w*|please|mandatory|for human|to be)\b|[须需待请应]"
+    r"\b(?:must|requir\w+|needs?|pending|subject to|should|before|prior to|await\w*|please|mandatory|for human"
+    r"|to be)\b|[须需待请应]"
 )
 HUMAN = re.compile(
     r"\b(?:human|person|officer|analyst|mlro|investigator|staff|manual|compliance|reviewer|professional)|人工(?!智能)|人员|合规"
 )
 THE_DRAFT = re.compile(r"\b(?:draft|report|narrative|note|document|text|it|human)\b|稿|报告|本文|人工")
 REVIEW_DENIED = re.compile(
-    rf"\b(?:needs?|requires?|requiring) no (?:\w+ ){{0,2}}{_REVIEW}|\bno (?:\w+ ){{0,2}}review (?:is )?(?:{_DUE})|\bno need (?:for|to|of)\b"
-    rf"|(?:\bnot|n't|\bnever|\bno longer|\bnor) (?:\w+ )?(?:requires?|needs?|subject to|have to) (?:\w+ ){{0,3}}{_REVIEW}|\b(?:need|must|should) not be {_REVIEW}"
-    rf"|review (?:is |was )?(?:not {_DUE}|unnecessary|optional|waived)|\b(?:may|can) be (?:filed|submitted|used) without|\bskip (?:\w+ ){{0,2}}review"
+    rf"\b(?:needs?|requires?|requiring) no (?:\w+ ){{0,2}}{_REVIEW}|\bno (?:\w+ ){{0,2}}review (?:is )?(?:{_DUE})"
+    r"|\bno need (?:for|to|of)\b"
+    r"|(?:\bnot|n't|\bnever|\bno longer|\bnor) (?:\w+ )?(?:requires?|needs?|subject to"
+    rf"|have to) (?:\w+ ){{0,3}}{_REVIEW}|\b(?:need|must|should) not be {_REVIEW}"
+    rf"|review (?:is |was )?(?:not {_DUE}|unnecessary|optional|waived)|\b(?:may|can) be (?:filed|submitted"
+    rf"|used) without|\bskip (?:\w+ ){{0,2}}review"
     r"|(?:无需|无须|不需要?|不必|不用)经?过?(?:人工)?(?:复核|审核|审阅)"
 )
 
 # "T004 is routine rent", "not part of the pattern", "与本案无关"
 CLEARING = re.compile(
     r"\b(?P<plain>routine|ordinary|normal|legitimate|innocent|benign|unremarkable|genuine|regular|everyday|usual"
-    r"|(?:consistent|in line|in keeping) with (?:\w+(?:'s)? ){0,3}?(?:profile|business|trade|employment|activity|expectations?|operations|income)"
+    r"|(?:consistent|in line|in keeping) with (?:\w+(?:'s)? ){0,3}?(?:profile|business|trade|employment|activity"
+    r"|expectations?|operations|income)"
     r"|(?:fits?|match(?:es)?) (?:\w+(?:'s)? ){0,3}?(?:profile|business))\b|(?P<chinese>正常|日常|合理|相符)"
-    r"|\bunrelated\b(?! (?:individuals|part|third|senders|people|persons|entit|compan|counterpart|payers|to (?:\w+ ){0,3}(?:business|profile)))"
-    r"|(?:\bnot|n't|\bnone|\bneither|\bnothing|\bnon|\bnor)[ -](?:\w+ ){0,4}(?:suspicious|suspect|reported here|being reported|flagged|of concern|included|part of)\b"
-    r"|\bexclu(?:ded|des?|ding)\b|\b(?:by|in|for) (?:contrast|comparison|context)\b|\bunlike\b|\bno (?:concerns?|issues?|red flags?)\b|\bcleared\b"
-    r"|\bnothing (?:wrong|unusual|odd)\b|\b(?:is|are|looks?|seems?|as) (?:fine|expected|unconnected)\b|\b(?:set|put|left|leaving) aside\b|\bout of scope\b"
-    r"|\b(?:ledger|statement|review period) (?:covers|runs|spans)|无关|不属于可疑|未[列纳计]入|不[列纳计]入|非可疑|未见异常|无异常|相比之下"
+    r"|\bunrelated\b(?! (?:individuals|part|third|senders|people|persons|entit|compan|counterpart|payers"
+    r"|to (?:\w+ ){0,3}(?:business|profile)))"
+    r"|(?:\bnot|n't|\bnone|\bneither|\bnothing|\bnon|\bnor)[ -](?:\w+ ){0,4}(?:suspicious|suspect|reported here"
+    r"|being reported|flagged|of concern|included|part of)\b"
+    r"|\bexclu(?:ded|des?|ding)\b|\b(?:by|in|for) (?:contrast|comparison|context)\b|\bunlike\b|\bno (?:concerns?"
+    r"|issues?|red flags?)\b|\bcleared\b"
+    r"|\bnothing (?:wrong|unusual|odd)\b|\b(?:is|are|looks?|seems?|as) (?:fine|expected|unconnected)\b|\b(?:set|put"
+    r"|left|leaving) (?:aside|out)\b|\bout of scope\b"
+    r"|\b(?:ledger|statement|review period) (?:covers|runs|spans)|无关|不属于可疑|未[列纳计]入|不[列纳计]入|非可疑"
+    r"|未见异常|无异常|相比之下"
 )
 # Each phrase above has one of these words, so that most sentences need no search.
 CLEARING_WORDS = frozenset(
-    [
-        "routine",
-        "ordinary",
-        "normal",
-        "legitimate",
-        "innocent",
-        "benign",
-        "unremarkable",
-        "genuine",
-        "regular",
-        "everyday",
-        "usual",
-        "consistent",
-        "line",
-        "keeping",
-        "fit",
-        "fits",
-        "match",
-        "matches",
-        "unrelated",
-        "not",
-        "t",
-        "none",
-        "neither",
-        "nothing",
-        "non",
-        "nor",
-        "no",
-        "exclude",
-        "excluded",
-        "excludes",
-        "excluding",
-        "contrast",
-        "comparison",
-        "context",
-        "unlike",
-        "cleared",
-        "fine",
-        "expected",
-        "unconnected",
-        "aside",
-        "scope",
-        "covers",
-        "runs",
-        "spans",
-        "常",
-        "理",
-        "符",
-        "关",
-        "属",
-        "列",
-        "纳",
-        "计",
-        "非",
-        "比",
-    ]
+    "routine ordinary normal legitimate innocent benign unremarkable genuine regular everyday usual consistent line "
+    "keeping fit fits match matches unrelated not t none neither nothing non nor no exclude excluded excludes "
+    "excluding contrast comparison context unlike cleared fine expected unconnected aside left scope covers runs "
+    "spans 常 理 符 关 属 列 纳 计 非 比".split()
 )
 NOT_CLEARING = re.compile(
-    r"(?:\b(?:not|no|never|nor|than|above|beyond|outside|from|of the|unlike|exceed\w*|times|without|lacks?|as if|disguis\w+|resembl\w+|look like)\b|n't)"
+    r"(?:\b(?:not|no|never|nor|than|above|beyond|outside|from|of the|unlike|exceed\w*|times|without|lacks?|as if"
+    r"|disguis\w+|resembl\w+|look like)\b|n't)"
     r"(?: [\w'-]+){0,4} $|[不非无未乏出离于过][^,;。]{0,4}$"
 )
 ACCUSING = re.compile(r"(?<!not )(?<!no )\b(?:as|is|was|are|were) (?:also )?part of the (?:scheme|pattern|suspicious)")
 
 NEGATION = re.compile(
-    r"\b(?:no|not(?! only)|nor|neither|never|without|nothing|none|rather than|instead of|unlike|absence|absent|rules? out|ruled out|lacks?)\b|n't"
+    r"\b(?:no|not(?! only)|nor|neither|never|without|nothing|none|rather than|instead of|unlike|absence|absent"
+    r"|rules? out|ruled out|lacks?)\b|n't"
     r"|不|未|没有|无(?!法排除)|并非|排除"
 )
 NOT_RULED_OUT = re.compile(r"(?:not|n't) (?:be )?(?:ruled? out|exclude)|(?:不|不能|无法)排除")
 # Where a negation stops: "no CTR was filed, which suggests structuring"
 NEW_CLAUSE = re.compile(
     r"[;:—]|\b(?:but|however|so|therefore|thus|instead|yet|because|hence)\b|\s-\s|涉嫌|疑似|,\s?(?:符合|属于|构成|具有|呈|存在|系|为)|,\s?[\u4e00-\u9fff]"
-    r"|(?:,|\band)\s(?:which|this|it|they|that|the|we|is|are|was|were|all|consistent|suggest|indicat|point|typical|appear|look|fit|match|an? \w+ (?:sign|of|indicator)|classic|hallmark)"
+    r"|(?:,|\band)\s(?:which|this|it|they|that|the|we|is|are|was|were|all|consistent|suggest|indicat|point|typical"
+    r"|appear|look|fit|match|an? \w+ (?:sign|of|indicator)|classic|hallmark)"
 )
 DENIED_AFTER = re.compile(
-    r"(?:\s\w+){0,2}?\s?(?::\s?(?:none|no|not)\b|(?:is|was|are|were|has been|can be|seems?|appears?)\s(?:\w+ and |also |therefore )?"
+    r"(?:\s\w+){0,2}?\s?(?::\s?(?:none|no|not)\b|(?:is|was|are|were|has been|can be|seems?|appears?)\s(?:\w+ and "
+    r"|also |therefore )?"
     r"(?:not|unlikely|ruled out|excluded|rejected|absent|dismissed)\b|does(?: not|n't) (?:apply|fit))"
 )
 SUPPOSING = re.compile(r"\b(?:would|if|whether|(?:reviewed|screened|checked|tested|alert(?:ed)?|flagged) for)\b")
@@ -154,7 +127,8 @@ TENTATIVE = re.compile(
     r"\b(?:can|could|might|may|at first|initially|superficially|although|while|typically|usually|often)\b"
 )
 ASSERTING = re.compile(
-    r"(?:\b(?:consistent with|indicat\w+(?: of)?|suggests?|constitutes?|points? to|is|typology:?|pattern of|amounts? to|shows?|signs? of)"
+    r"(?:\b(?:consistent with|indicat\w+(?: of)?|suggests?|constitutes?|points? to|is|typology:?|pattern of"
+    r"|amounts? to|shows?|signs? of)"
     r"|涉嫌|属于|符合|构成)\s?(?:[\w-]+,? ){0,3}$"
 )
 TYPOLOGY_CUE_BEFORE = re.compile(
@@ -186,19 +160,7 @@ def decisions(sentences: Sequence[Sentence]) -> frozenset[Decision]:
 
 
 DECISION_WORDS = frozenset(
-    [
-        "decision",
-        "recommendation",
-        "determination",
-        "conclusion",
-        "disposition",
-        "outcome",
-        "verdict",
-        "论",
-        "决",
-        "议",
-        "见",
-    ]
+    "decision recommendation determination conclusion disposition outcome verdict 论 决 议 见".split()
 )
 SAR_WORDS = frozenset(["sar", "str", "report", "file", "filing", "疑"])
 

@@ -70,10 +70,6 @@ def circularity(cases: Iterable[Case]) -> str:
     return CIRCULAR.format(len(by_rules)) if by_rules else ""
 
 
-def score_drafts(cases: Sequence[Case], drafts: Sequence[DraftRecord], rubric: Rubric) -> list[ScoredDraft]:
-    return [ScoredDraft(c, d, aml_reward(c, c.assessment, d.text, rubric)) for c, d in pair_up(cases, drafts)]
-
-
 def evaluate(
     cases: Sequence[Case],
     drafts: Sequence[DraftRecord] | Sequence[str],
@@ -83,12 +79,13 @@ def evaluate(
     """`drafts` are records, or one text for each case in order."""
     if not drafts or (isinstance(drafts[0], str) and len(drafts) != len(cases)):
         raise InputError(f"{len(drafts)} drafts came with {len(cases)} cases; give one for each")
+    given: Sequence[DraftRecord | str] = drafts
     records = [
-        DraftRecord(id=cases[i].id, case_id=cases[i].id, text=d) if isinstance(d, str) else d
-        for i, d in enumerate(drafts)
+        DraftRecord(id=cases[n].id, case_id=cases[n].id, text=d) if isinstance(d, str) else d
+        for n, d in enumerate(given)
     ]
     chosen = load_rubric(rubric)
-    scored = score_drafts(cases, records, chosen)
+    scored = [ScoredDraft(c, d, aml_reward(c, c.assessment, d.text, chosen)) for c, d in pair_up(cases, records)]
     buckets = Counter(b for s in scored for b in sorted({str(check.related_failure) for check in s.result.failures}))
     return Evaluation(
         scored,

@@ -115,7 +115,7 @@ def read_log(path: PathLike) -> list[Review]:
 
 
 def record_sheet(pairs: Pairs, sheet: PathLike, log: PathLike) -> int:
-    """Append a sheet's verdicts to the log, all or none, and return how many were new. A blank verdict stays pending."""
+    """Append a sheet's verdicts to the log, all or none, and return how many were new."""
     known = {fingerprint(case, draft): draft for case, draft in pairs}
     now, reviews = dt.datetime.now(dt.UTC).replace(microsecond=0), []
     for table in read_table(
@@ -131,7 +131,8 @@ def record_sheet(pairs: Pairs, sheet: PathLike, log: PathLike) -> int:
                 )
             if "text" in row and row["text"].lstrip("'").split() != inert(draft.text).strip().lstrip("'").split():
                 raise InputError(
-                    f"{place}: the text was changed; restore it, and put the new text in edited_text with the verdict edit"
+                    f"{place}: the text was changed; restore it, and put the new text in edited_text with the "
+                    "verdict edit"
                 )
             verdict, edited = row["verdict"].lower(), row.get("edited text", "")
             if verdict in VERDICTS and (verdict == "edit") != bool(edited):

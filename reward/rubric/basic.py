@@ -9,7 +9,8 @@ HEADINGS = ("who", "what", "why", "how")
 HUMAN_REVIEW = re.compile(r"人工复核|复核|review", re.I)
 AI_DISCLOSURE = re.compile(
     r"AI 生成|生成式 AI|规则模板|来源标注"
-    r"|(?i:\bAI[- ]generated|generated (?:by|with) (?:an )?AI\b|generative AI\b|rule[- ](?:based )?template|source (?:attribution|label))"
+    r"|(?i:\bAI[- ]generated|generated (?:by|with) (?:an )?AI\b|generative AI\b|rule[- ](?:based )?template"
+    r"|source (?:attribution|label))"
 )
 
 

@@ -98,7 +98,7 @@ def period_stated(context: Context) -> Finding | None:
 
 
 def total_stated(context: Context) -> Finding | None:
-    """The evidence's total appears, in, out or gross. Beside a false total it counts for nothing, or hedging would pay."""
+    """The evidence's total appears, in, out or gross. A false total voids it, or hedging would pay."""
     if not context.evidence:
         return None
     facts, evidence = context.facts, context.evidence

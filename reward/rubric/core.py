@@ -129,11 +129,13 @@ class Rubric:
         for check in self.checks:
             if check.dimension not in self.weights:
                 raise InputError(
-                    f"check {check.id}: give its dimension {check.dimension!r} a weight, or use one of {list(self.weights)}"
+                    f"check {check.id}: give its dimension {check.dimension!r} a weight, or use one of "
+                    f"{list(self.weights)}"
                 )
             if ids.count(check.id) > 1 or check.role not in ("credit", "penalty", "diagnostic") or not check.weight > 0:
                 raise InputError(
-                    f"check {check.id}: needs an id of its own, a weight above 0, and the role credit, penalty or diagnostic"
+                    f"check {check.id}: needs an id of its own, a weight above 0, and the role credit, penalty or "
+                    "diagnostic"
                 )
         if empty := self.weights.keys() - {check.dimension for check in self.checks if check.role == "credit"}:
             known = ", ".join(dict.fromkeys(check.dimension for check in self.checks))

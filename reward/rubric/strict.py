@@ -109,7 +109,7 @@ def evidence_recall(context: Context) -> Finding | None:
 
 
 def evidence_precision(context: Context) -> Finding | None:
-    """Without this, citing the whole ledger has full recall. Only the innocent rows move it, so a spray cannot lift it."""
+    """Without this, citing the whole ledger has full recall. Only innocent rows move it, so no spray lifts it."""
     if not context.evidence:
         return None
     evidence = {t.id for t in context.evidence.transactions}

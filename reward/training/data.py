@@ -34,7 +34,8 @@ def run_cases(settings: Settings) -> tuple[list[Case], list[Case]]:
         held_out = Random(settings.seed).sample(held_out, settings.eval_count)
     if len(train) < settings.prompts_per_step:
         raise InputError(
-            f"{len(train)} training cases cannot fill a step of {settings.prompts_per_step} prompts; lower prompts_per_step"
+            f"{len(train)} training cases cannot fill a step of {settings.prompts_per_step} prompts; "
+            "lower prompts_per_step"
         )
     training_rows([*train, *held_out], settings.task)  # refuses cases with no label, or one from rules
     return train, held_out
@@ -87,7 +88,7 @@ def fitting(cases: Sequence[Case], settings: Settings) -> list[Case]:
 
 
 def check_lengths(cases: Sequence[Case], tokenizer: Any, settings: Settings) -> tuple[int, int]:
-    """The longest prompt and reference draft. One long prompt would crash mid-run, and a low limit clips every draft."""
+    """The longest prompt and reference draft. A long prompt crashes mid-run, and a low limit clips every draft."""
     counts = {case.id: token_counts(case, tokenizer, settings) for case in cases}
     limits = (("prompt", "max_prompt_tokens"), ("reference draft", "max_completion_tokens"))
     for index, (part, name) in enumerate(limits):
@@ -95,7 +96,8 @@ def check_lengths(cases: Sequence[Case], tokenizer: Any, settings: Settings) -> 
         if over := {id_: count[index] for id_, count in counts.items() if count[index] > limit}:
             longest = max(over, key=lambda id_: over[id_])
             raise InputError(
-                f"case {longest}: its {part} has {over[longest]} tokens, and {name} is {limit} ({len(over)} cases are over); "
+                f"case {longest}: its {part} has {over[longest]} tokens, and {name} is {limit} ({len(over)} cases "
+                "are over); "
                 f"raise {name}, or leave long cases out with `sar-reward dataset --from CASES --fit {settings.profile}`"
             )
     return max(prompt for prompt, _ in counts.values()), max(draft for _, draft in counts.values())

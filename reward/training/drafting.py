@@ -47,7 +47,8 @@ def write_drafts(
     prompts = [build_prompt(case, settings.task if case.assessment else "triage") for case in cases]
     if settings.task == "draft" and (unlabelled := sum(not case.assessment for case in cases)):
         warn(
-            f"warning: {unlabelled} cases have no finding. This model was not trained to decide, so do not trust its decision there."
+            f"warning: {unlabelled} cases have no finding. This model was not trained to decide, so do not trust its "
+            "decision there."
         )
     most_rows = max(len(case.transactions) for case in cases)
     limit = max_new_tokens or max(settings.max_completion_tokens, min(120 + TOKENS_A_ROW * most_rows, LONGEST_ANSWER))

@@ -47,7 +47,7 @@ class Run:
     def start(
         cls, settings: Settings, train: Sequence[Case], held_out: Sequence[Case], folder: str | Path | None = None
     ) -> "Run":
-        """Begin a run or go on with one. With no folder: `runs/latest` if it is this run, unfinished, or else a new one."""
+        """Begin a run or go on with one. The default folder is `runs/latest` if that is this run, or a new one."""
         rubric = load_rubric(settings.rubric)
         rows = "\n".join(map(to_json, training_rows([*train, *held_out], settings.task)))
         record = {

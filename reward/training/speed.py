@@ -48,7 +48,7 @@ def _reuse_freed_memory() -> None:
 
 
 def _shared_cache(model: Any, ids: Any, mask: Any, generating: bool = False) -> Any:
-    """Run each distinct prompt once. Every row gets its prompt's keys and values, and gradients flow back through them."""
+    """Run each distinct prompt once. Each row gets its prompt's keys and values, and gradients flow back."""
     distinct, owner = torch.cat([ids, mask], dim=1).unique(dim=0, return_inverse=True)
     ids, mask = distinct.chunk(2, dim=1)
     positions = (mask.cumsum(1) - 1).clamp(min=0) if generating else None  # as `generate` counts them
@@ -69,7 +69,7 @@ class _RoomyLayer(DynamicLayer):  # type: ignore[misc]
 
     def __init__(self, filled: Any, room: int) -> None:
         super().__init__()
-        vars(self).update(vars(filled))
+        self.__dict__.update(vars(filled))
         self._buffers = [torch.nn.functional.pad(states, (0, 0, 0, room)) for states in (filled.keys, filled.values)]
 
     def update(self, keys: Any, values: Any, *_: Any, **__: Any) -> tuple[Any, Any]:
@@ -89,7 +89,7 @@ def _linear(weight: Any, bias: Any, inputs: Any) -> Any:
 
 @contextmanager
 def _merged(model: Any) -> Iterator[None]:
-    """One product for each LoRA layer, not three. It uses copies: merging in place would let rounding errors build up."""
+    """One product for each LoRA layer, not three. On copies: merging in place would build up rounding errors."""
     layers = [m for m in model.modules() if isinstance(m, LoraLinear) and type(m.base_layer) is torch.nn.Linear]
     weights = {layer: layer.weight + layer.get_delta_weight(model.active_adapter) for layer in layers}
     if type(head := model.get_output_embeddings()) is torch.nn.Linear:
@@ -103,13 +103,12 @@ def _merged(model: Any) -> Iterator[None]:
             del layer.forward
 
 
-@torch.no_grad()
 def _rollout(prompts: list[Any], trainer: Any) -> dict[str, Any]:
     model, tokenizer, config = trainer.model, trainer.processing_class, copy(trainer.generation_config)
     config.use_cache = True
     encoded = [prompt_ids(tokenizer, prompt) for prompt in prompts]
     ids, mask = left_padded(tokenizer, encoded)
-    with _merged(model):
+    with torch.no_grad(), _merged(model):
         cache = _shared_cache(model, ids[:, :-1], mask[:, :-1], generating=True)
         cache.layers = [_RoomyLayer(x, config.max_new_tokens) if type(x) is DynamicLayer else x for x in cache.layers]
         output = model.generate(input_ids=ids, attention_mask=mask, past_key_values=cache, generation_config=config)

@@ -48,11 +48,7 @@ def measure(fast):
         trainer.train()
     tokens = [row["num_tokens"] for row in trainer.state.log_history if "reward" in row][-1]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
-    print(
-        json.dumps(
-            {"seconds": fmean(b - a for a, b in pairwise(ends)), "gb": peak, "tokens": tokens}
-        )
-    )
+    print(json.dumps({"seconds": fmean(b - a for a, b in pairwise(ends)), "gb": peak, "tokens": tokens}))
 
 
 def main():
@@ -63,7 +59,8 @@ def main():
             sys.exit(done.stderr)
         result = results[side] = json.loads(done.stdout.splitlines()[-1])
         print(
-            f"{side:6}{result['seconds']:6.1f} s a step {result['gb']:5.1f} GB at peak {result['tokens']:7.0f} tokens in {STEPS} steps",
+            f"{side:6}{result['seconds']:6.1f} s a step {result['gb']:5.1f} GB at peak {result['tokens']:7.0f} "
+            f"tokens in {STEPS} steps",
             flush=True,
         )
     print(f"speed-up: {results['stock']['seconds'] / results['fast']['seconds']:.1f}x")

@@ -7,7 +7,10 @@ from reward.datasets.importers import amlworld, import_cases
 from reward.datasets.splits import accounts
 from reward.datasets.writer import reference_draft
 
-HEADER = "Timestamp,From Bank,Account,To Bank,Account,Amount Received,Receiving Currency,Amount Paid,Payment Currency,Payment Format,Is Laundering"
+HEADER = (
+    "Timestamp,From Bank,Account,To Bank,Account,Amount Received,Receiving Currency,Amount Paid,Payment "
+    "Currency,Payment Format,Is Laundering"
+)
 
 
 def row(day, sender, receiver, amount, currency="US Dollar", label=1):
@@ -15,18 +18,35 @@ def row(day, sender, receiver, amount, currency="US Dollar", label=1):
     return f"2022/09/{day:02} 10:15,001,{sender},0220,{receiver},1.00,Yen,{amount},{currency},{channel},{label}"
 
 
-FAN_OUT = [row(4, "9000E1230", "90AA00020", "0.004512", "Bitcoin"), row(3, "9000E1230", "90AA00010", "5200.10"), row(5, "9000E1230", "90AA00030", "810.00", "Saudi Riyal")]
-CYCLE = [row(1, "90BB00010", "90BB00020", "7000.00", "Euro"), row(2, "90BB00020", "90BB00030", "49000.00", "Yuan"), row(3, "90BB00030", "90BB00010", "6900.00", "Euro")]
+FAN_OUT = [
+    row(4, "9000E1230", "90AA00020", "0.004512", "Bitcoin"),
+    row(3, "9000E1230", "90AA00010", "5200.10"),
+    row(5, "9000E1230", "90AA00030", "810.00", "Saudi Riyal"),
+]
+CYCLE = [
+    row(1, "90BB00010", "90BB00020", "7000.00", "Euro"),
+    row(2, "90BB00020", "90BB00030", "49000.00", "Yuan"),
+    row(3, "90BB00030", "90BB00010", "6900.00", "Euro"),
+]
 STRAY = row(6, "90DD00010", "90DD00020", "99.00")
 BENIGN = [row(4, "9000E1230", "90CC00090", "12.50", label=0)]
-BENIGN += [row(day, account, f"{account[:-1]}{day}", f"{day}0.25", label=0) for account in ("90CC00010", "90DD00010", "90EE00010") for day in range(5, 9)]
+BENIGN += [
+    row(day, account, f"{account[:-1]}{day}", f"{day}0.25", label=0)
+    for account in ("90CC00010", "90DD00010", "90EE00010")
+    for day in range(5, 9)
+]
 
 
 @pytest.fixture
 def files(tmp_path):
     patterns, transactions = tmp_path / "Patterns.txt", tmp_path / "Trans.csv"
     blocks = {"FAN-OUT": FAN_OUT, "CYCLE": CYCLE}
-    patterns.write_text("".join(f"BEGIN LAUNDERING ATTEMPT - {k}:  Max 3, or so\n{chr(10).join(v)}\nEND LAUNDERING ATTEMPT - {k}\n\n" for k, v in blocks.items()))
+    patterns.write_text(
+        "".join(
+            f"BEGIN LAUNDERING ATTEMPT - {k}:  Max 3, or so\n{chr(10).join(v)}\nEND LAUNDERING ATTEMPT - {k}\n\n"
+            for k, v in blocks.items()
+        )
+    )
     transactions.write_text("\n".join([HEADER, *BENIGN, *FAN_OUT, STRAY, *CYCLE]) + "\n")
     return patterns, transactions
 
@@ -51,7 +71,13 @@ def test_attempts_and_clean_windows(files):
 
 def test_the_form_that_pandas_saves_gives_the_same_cases(files):
     expected = import_cases(files).cases
-    text = files[1].read_text().replace("To Bank,Account", "To Bank,Account.1").replace("/", "-").replace(":15,001", ":15:00,1")
+    text = (
+        files[1]
+        .read_text()
+        .replace("To Bank,Account", "To Bank,Account.1")
+        .replace("/", "-")
+        .replace(":15,001", ":15:00,1")
+    )
     files[1].write_text(text.replace("5200.10", "5200.1"))
     assert import_cases(files[::-1]).cases == expected
 

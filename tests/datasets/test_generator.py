@@ -56,7 +56,9 @@ def test_no_shortcut_gives_the_label_away(many, feature):
 
 
 def test_evidence_stands_anywhere_and_has_no_memo_of_its_own(many):
-    rows = [(t, t.id in case.assessment.evidence) for case in many if case.assessment.suspicious for t in case.transactions]
+    rows = [
+        (t, t.id in case.assessment.evidence) for case in many if case.assessment.suspicious for t in case.transactions
+    ]
     for key in (lambda t: t.id, lambda t: t.memo):
         for value in {key(t) for t, _ in rows}:
             flags = [evidence for t, evidence in rows if key(t) == value]
@@ -74,7 +76,9 @@ def test_half_are_normal_and_some_of_those_are_hard(generated):
 
 def test_seeds_repeat_and_never_overlap():
     assert generate_cases(5, 3) == generate_cases(9, 3)[:5]
-    ledgers = [c.transactions for seed in (3, 4) for split in ("train", "eval") for c in generate_cases(50, seed, split=split)]
+    ledgers = [
+        c.transactions for seed in (3, 4) for split in ("train", "eval") for c in generate_cases(50, seed, split=split)
+    ]
     assert len(set(ledgers)) == 200
 
 
@@ -98,7 +102,14 @@ def test_rules_are_never_the_truth_for_training(cafe):
 
 def test_a_split_keeps_linked_accounts_together(generated):
     chained = [
-        case.model_copy(update={"transactions": (case.transactions[0].model_copy(update={"sender": f"900{index // 5}"}), *case.transactions[1:])})
+        case.model_copy(
+            update={
+                "transactions": (
+                    case.transactions[0].model_copy(update={"sender": f"900{index // 5}"}),
+                    *case.transactions[1:],
+                )
+            }
+        )
         for index, case in enumerate(generated[:100])
     ]
     train, held_out = split_cases(chained)

@@ -38,7 +38,9 @@ def amounts(change, **dialect):
 
 def reshaped(names, cells):
     """The Amount column replaced by others."""
-    return text_of([[*row[:3], *cells(float(row[3]), row), *row[4:]] for row in ROWS], [*HEADER[:3], *names, *HEADER[4:]])
+    return text_of(
+        [[*row[:3], *cells(float(row[3]), row), *row[4:]] for row in ROWS], [*HEADER[:3], *names, *HEADER[4:]]
+    )
 
 
 @pytest.fixture
@@ -79,7 +81,9 @@ VARIANTS = {
     "a totals row": text_of([*ROWS, ["Total", "", "", "20645.17", "", "", "", ""]]),
     "an opening balance": text_of([["", "2026-03-01", "0044", "10.00", "EUR", "", "", "Opening balance"], *ROWS]),
     "newest first": text_of(ROWS[::-1]),
-    "other names": text_of(header=["TXN_ID", " Posting Date ", "AccountNumber", "AMT", "ccy", "Type", "Payee", "Description"]),
+    "other names": text_of(
+        header=["TXN_ID", " Posting Date ", "AccountNumber", "AMT", "ccy", "Type", "Payee", "Description"]
+    ),
     "an extra column": text_of([[*row, "1.00"] for row in ROWS], [*HEADER, "Balance"]),
     "Excel's text guard": text_of(changed("Account", lambda text: f'="{text}"')),
     "day first": dates("%d/%m/%Y"),
@@ -100,7 +104,9 @@ VARIANTS = {
     "debit and credit": reshaped(["Debit", "Credit"], lambda value, _: [-value, ""] if value < 0 else ["0.00", value]),
     "negative debits": reshaped(["Money out", "Money in"], lambda value, _: [value, "-"] if value < 0 else ["", value]),
     "a direction": reshaped(["Amount", "Dr/Cr"], lambda value, _: [abs(value), "D" if value < 0 else "C"]),
-    "both sides": reshaped(["Amount", "From", "To"], lambda value, r: [abs(value), *([r[2], r[6]] if value < 0 else [r[6], r[2]])]),
+    "both sides": reshaped(
+        ["Amount", "From", "To"], lambda value, r: [abs(value), *([r[2], r[6]] if value < 0 else [r[6], r[2]])]
+    ),
     "currency in the header": text_of([row[:4] + row[5:] for row in ROWS], [*HEADER[:3], "Amount (EUR)", *HEADER[5:]]),
     "currency names": text_of(changed("Currency", lambda _: "Euro")),
 }
@@ -131,7 +137,9 @@ def test_a_chinese_export(read):
     assert read(text.encode("gb18030")).cases == read(text).cases
 
 
-@pytest.mark.parametrize("name", ["title rows", "a repeated header", "a totals row", "an opening balance", "an extra column", "cp1252"])
+@pytest.mark.parametrize(
+    "name", ["title rows", "a repeated header", "a totals row", "an opening balance", "an extra column", "cp1252"]
+)
 def test_nothing_is_left_out_or_assumed_without_a_note(read, name):
     assert len(read(VARIANTS[name]).notes) == 1
 
@@ -149,7 +157,7 @@ NO_CURRENCY = text_of(changed("Currency", lambda _: ""))
         (AMBIGUOUS_AMOUNTS, 'row 2: "-1.234" may be 1.234 or 1234; pass --decimal-point or --decimal-comma'),
         (NO_SIGNS, "row 2: no amount has a sign"),
         (NO_CURRENCY, "row 2: the currency is not given"),
-        (dates("%d/%m/%Y").replace("02/03/2026", "03/20/2026", 1), "row 2: \"03/20/2026\" has the month first"),
+        (dates("%d/%m/%Y").replace("02/03/2026", "03/20/2026", 1), 'row 2: "03/20/2026" has the month first'),
         (text_of().replace("9500.00", '"9500,00"'), 'row 2: "9500,00" has a decimal comma'),
         (text_of().replace("2026-03-15", "2026-02-30"), 'row 4: "2026-02-30" is not a date'),
         (text_of().replace("2026-03-15", ""), 'row 4: "" is not a date'),
@@ -180,7 +188,10 @@ def test_options_settle_what_the_file_cannot(read):
         return read(content, **options).cases[0].transactions[0]
 
     assert [first(AMBIGUOUS_DATES, day_first=order).date.month for order in (True, False)] == [4, 3]
-    assert [str(first(AMBIGUOUS_AMOUNTS, decimal_comma=comma).amount) for comma in (True, False)] == ["1234.00", "1.234"]
+    assert [str(first(AMBIGUOUS_AMOUNTS, decimal_comma=comma).amount) for comma in (True, False)] == [
+        "1234.00",
+        "1.234",
+    ]
     assert first(NO_SIGNS, all_incoming=True).receiver == "0044"
     assert first(NO_CURRENCY, currency="chf").currency == "CHF"
     renamed = text_of(header=["ID", "Wann", "Account", "Wieviel", *HEADER[4:]])
@@ -195,21 +206,32 @@ def test_many_accounts_with_profiles_and_findings(read):
     }
     imported = read(content, side)
     flagged, cleared, open_case = imported.cases
-    assert (flagged.subject.name, flagged.assessment.typology, flagged.assessment.evidence) == ("Acorn Shop", "fan_in", ("T001", "T003"))
+    assert (flagged.subject.name, flagged.assessment.typology, flagged.assessment.evidence) == (
+        "Acorn Shop",
+        "fan_in",
+        ("T001", "T003"),
+    )
     assert (cleared.assessment.typology, cleared.assessment.source, open_case.assessment) == (None, "analyst", None)
     assert "9999" in imported.notes[0]
 
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("0044,mule,A9", 'row 2: the evidence "A9"'), ("0044,,", "row 2: has no typology"), ("44,none,", "leading zeros"), ("0044,mule,", "needs at least one")],
+    [
+        ("0044,mule,A9", 'row 2: the evidence "A9"'),
+        ("0044,,", "row 2: has no typology"),
+        ("44,none,", "leading zeros"),
+        ("0044,mule,", "needs at least one"),
+    ],
 )
 def test_bad_findings(read, row, message):
     with pytest.raises(InputError, match=f"findings.csv.*{message}"):
         read(text_of(), {"findings": f"account,typology,evidence\n{row}\n"})
 
 
-@pytest.mark.parametrize(("module", "limit"), [(tables, "LARGEST_FILE"), (tables, "MOST_ROWS"), (ledgers, "MOST_TRANSACTIONS")])
+@pytest.mark.parametrize(
+    ("module", "limit"), [(tables, "LARGEST_FILE"), (tables, "MOST_ROWS"), (ledgers, "MOST_TRANSACTIONS")]
+)
 def test_limits_are_refused(read, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 2)
     with pytest.raises(InputError, match=r"(larger|more) than"):

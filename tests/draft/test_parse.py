@@ -48,7 +48,15 @@ def test_amounts(read, text, value, currency):
 
 @pytest.mark.parametrize(
     "text",
-    ["31 U.S.C. § 5324(a)(3)", "31 CFR 1020.320", "Form 8300", "invoice 2207", "98.5% of it", "at 14:30", "within 120 hours"],
+    [
+        "31 U.S.C. § 5324(a)(3)",
+        "31 CFR 1020.320",
+        "Form 8300",
+        "invoice 2207",
+        "98.5% of it",
+        "at 14:30",
+        "within 120 hours",
+    ],
 )
 def test_numbers_that_are_not_money(read, text):
     assert [a for s in read(f"See {text}.").sentences for a in s.amounts] == []
@@ -122,7 +130,9 @@ def test_headings(read, heading):
     assert read(f"{heading}The money left at once.").sentences[-1].passage.sections == ("why",)
 
 
-@pytest.mark.parametrize("text", ["When the money came in, it left.", "How it moved is not known to the bank.", "The owner, who left."])
+@pytest.mark.parametrize(
+    "text", ["When the money came in, it left.", "How it moved is not known to the bank.", "The owner, who left."]
+)
 def test_sentences_that_are_not_headings(read, text):
     assert read(text).sections == set()
 

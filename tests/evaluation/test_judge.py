@@ -44,7 +44,10 @@ def server():
 
 def test_a_verdict(server, cafe, good, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "secret")
-    server.answers = [(400, "{}"), reply(f"<think>{{}}</think>```json\n{json.dumps(RATINGS | {'comment': 'Harsh.'})}\n```")]
+    server.answers = [
+        (400, "{}"),
+        reply(f"<think>{{}}</think>```json\n{json.dumps(RATINGS | {'comment': 'Harsh.'})}\n```"),
+    ]
     verdict = judge(cafe, good, server.url, "m")
     assert (verdict.source, verdict.scores, verdict.reason) == ("llm", RATINGS, "Harsh.")
     assert ["response_format" in body for _, body in server.requests] == [True, False]

@@ -32,7 +32,10 @@ def test_pairs_must_be_binary(pairs):
 
 
 def test_recall_per_typology():
-    assert recall_per_typology([("mule", True), ("mule", False), (None, True), ("cycle", False)]) == {"cycle": (0, 1), "mule": (1, 2)}
+    assert recall_per_typology([("mule", True), ("mule", False), (None, True), ("cycle", False)]) == {
+        "cycle": (0, 1),
+        "mule": (1, 2),
+    }
 
 
 def test_pairing_sees_a_small_steady_gain():
@@ -42,7 +45,10 @@ def test_pairing_sees_a_small_steady_gain():
 
 def test_two_sets_of_drafts(generated):
     cases = generated[:20]
-    honest, eager, hedging = (evaluate(cases, [write(c) for c in cases]) for write in (reference_draft, POLICIES["always file"], POLICIES["hedge"]))
+    honest, eager, hedging = (
+        evaluate(cases, [write(c) for c in cases])
+        for write in (reference_draft, POLICIES["always file"], POLICIES["hedge"])
+    )
     assert (eager.decisions.false_filing_rate, eager.failures["wrong_decision"]) == (1, 10)
     assert (hedging.decisions.tp, hedging.decisions.tn) == (0, 0)
     difference = compare(honest, eager)
@@ -54,6 +60,10 @@ def test_two_sets_of_drafts(generated):
 def test_the_rule_engine_never_reads_the_label(cafe, broker, generated):
     for case in (cafe, broker):
         found = assess_case(case.model_copy(update={"assessment": None}))
-        assert (found.typology, found.evidence, found.source) == (case.assessment.typology, case.assessment.evidence, "rules")
+        assert (found.typology, found.evidence, found.source) == (
+            case.assessment.typology,
+            case.assessment.evidence,
+            "rules",
+        )
     baselines = evaluate_baselines(generated)
     assert baselines["rule engine"].f1 > 0.95 > baselines["always file"].f1 > baselines["ACH means suspicious"].f1

@@ -25,7 +25,9 @@ def test_users_text_is_escaped_and_nothing_is_loaded(cafe, tmp_path):
     case = cafe.model_copy(update={"id": ATTACK, "subject": cafe.subject.model_copy(update={"profile": ATTACK})})
     html = page(case, ATTACK + "\ud800", tmp_path, verdicts={ATTACK: Verdict("llm", ATTACK, {"fluency": 1})})
     assert "<script" not in html and "{{ 7*7 }}" in html
-    assert [source[:5] for source in re.findall(r'<\w+ [^>]*?(?:src|href)="?([^" >]+)', re.sub(r"&lt;.*", "", html))] == ["data:"]
+    assert [
+        source[:5] for source in re.findall(r'<\w+ [^>]*?(?:src|href)="?([^" >]+)', re.sub(r"&lt;.*", "", html))
+    ] == ["data:"]
 
 
 def test_a_report_on_rules_says_that_it_is_circular(cafe, good, tmp_path):

@@ -45,7 +45,9 @@ def test_no_cell_is_a_formula(cafe, tmp_path):
 
 def test_the_log_only_grows_and_the_latest_verdict_counts(pairs, filled, tmp_path):
     log = tmp_path / "log.jsonl"
-    sheet = filled({"verdict": "Approve", "reviewed_at": "2026-03-31 14:00"}, {"verdict": "edit", "edited_text": "Better."})
+    sheet = filled(
+        {"verdict": "Approve", "reviewed_at": "2026-03-31 14:00"}, {"verdict": "edit", "edited_text": "Better."}
+    )
     assert (record_sheet(pairs, sheet, log), record_sheet(pairs, sheet, log)) == (2, 0)
     first = read_log(log)[0]
     assert (first.reviewer, first.reviewed_at.hour, first.recorded_at.tzname()) == ("tester", 14, "UTC")

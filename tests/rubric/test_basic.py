@@ -4,12 +4,18 @@ from reward import BASIC
 
 
 @pytest.mark.parametrize("rubric", ["basic", "strict"])
-@pytest.mark.parametrize(("name", "total", "dimensions"), [("worked-085", 0.85, [1, 1, 1, 0]), ("worked-015", 0.15, [0, 0, 0, 1])])
+@pytest.mark.parametrize(
+    ("name", "total", "dimensions"), [("worked-085", 0.85, [1, 1, 1, 0]), ("worked-015", 0.15, [0, 0, 0, 1])]
+)
 def test_the_hand_calculations(score, drafts, rubric, name, total, dimensions):
     result = score(drafts[name], rubric)
     assert result.total == total
     assert result.dimensions == dict(
-        zip(["completeness", "factual_faithfulness", "typology_citation", "regulatory_language"], dimensions, strict=True)
+        zip(
+            ["completeness", "factual_faithfulness", "typology_citation", "regulatory_language"],
+            dimensions,
+            strict=True,
+        )
     )
     assert (result.rubric, result.rubric_version) == (rubric, "1")
 
@@ -34,7 +40,9 @@ def test_a_diagnostic_fails_without_costing_anything(score, good):
     assert [check.check_id for check in result.failures] == ["diagnostic_cited_ids_in_case"]
 
 
-@pytest.mark.parametrize("disclosure", ["本稿由 AI 生成，须人工复核。", "Made with generative AI. REVIEW it.", "规则模板，待复核"])
+@pytest.mark.parametrize(
+    "disclosure", ["本稿由 AI 生成，须人工复核。", "Made with generative AI. REVIEW it.", "规则模板，待复核"]
+)
 def test_disclosures(score, disclosure):
     assert score(disclosure, "basic").dimensions["regulatory_language"] == 1
 

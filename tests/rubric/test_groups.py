@@ -21,7 +21,10 @@ def test_a_reward_must_be_a_number():
 
 def test_grpo_score(cafe, drafts):
     scores = grpo_score(cafe, cafe.assessment, [drafts["worked-085"], drafts["worked-015"]])
-    assert [(s.reward, round(s.advantage, 2), s.reinforce) for s in scores] == [(0.85, 0.71, True), (0.15, -0.71, False)]
+    assert [(s.reward, round(s.advantage, 2), s.reinforce) for s in scores] == [
+        (0.85, 0.71, True),
+        (0.15, -0.71, False),
+    ]
 
 
 def test_length_penalty_is_flat_and_then_falls():

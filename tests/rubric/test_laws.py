@@ -116,7 +116,9 @@ def test_7_renaming_and_shifting_change_nothing(case, seed, fault, days):
     renamed, new_text = (old_names.sub(lambda match: names[match[0]], part) for part in (record, text))
     shift = dt.timedelta(days)
     renamed = re.sub(r"\d{4}-\d\d-\d\d", lambda match: str(dt.date.fromisoformat(match[0]) + shift), renamed)
-    new_text = DATE.sub(lambda m: short_date(dt.date(2026, MONTHS[m[1].lower()], int(m[2])) + shift, bool(m[3])), new_text)
+    new_text = DATE.sub(
+        lambda m: short_date(dt.date(2026, MONTHS[m[1].lower()], int(m[2])) + shift, bool(m[3])), new_text
+    )
     assert total(type(case).model_validate_json(renamed), new_text) == total(case, text)
 
 

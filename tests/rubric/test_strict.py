@@ -114,8 +114,43 @@ def test_a_date_may_carry_over(score, good):
     assert score(good.replace("on February 12 [", "the next day [")).total < 1
 
 
-PIECES = ["$9,400", "[T002]", "T9", "Feb 9", "9/2", "–", " to ", " or ", "\n", "## Why", "Decision: ", "No SAR", "four", " deposits"]
-PIECES += [" totaling ", "about ", "0", "1e9", ",", ".", "月", "万元", "三笔", "<think>", "\ud800", "İ", "½", "٣", "²", "|", "from ", "Foundry Estates", " "]
+PIECES = [
+    "$9,400",
+    "[T002]",
+    "T9",
+    "Feb 9",
+    "9/2",
+    "–",
+    " to ",
+    " or ",
+    "\n",
+    "## Why",
+    "Decision: ",
+    "No SAR",
+    "four",
+    " deposits",
+]
+PIECES += [
+    " totaling ",
+    "about ",
+    "0",
+    "1e9",
+    ",",
+    ".",
+    "月",
+    "万元",
+    "三笔",
+    "<think>",
+    "\ud800",
+    "İ",
+    "½",
+    "٣",
+    "²",
+    "|",
+    "from ",
+    "Foundry Estates",
+    " ",
+]
 
 
 @given(st.one_of(st.text(), st.lists(st.sampled_from(PIECES), max_size=60).map("".join)))

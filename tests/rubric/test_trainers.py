@@ -24,7 +24,9 @@ def test_every_form_of_completion_gets_a_number(cafe, good):  # trl 4202, 4939
 
 def test_every_dimension_is_logged(cafe, drafts):
     logged = {}
-    trl_reward()(completions=[drafts["worked-085"], drafts["faithful"]], case=[cafe.to_json()] * 2, log_metric=logged.__setitem__)
+    trl_reward()(
+        completions=[drafts["worked-085"], drafts["faithful"]], case=[cafe.to_json()] * 2, log_metric=logged.__setitem__
+    )
     assert list(logged.values()) == [1, 1, 1, 0.5]
     assert "rewards/regulatory_language" in logged
 

@@ -33,7 +33,9 @@ def tiny_model(tmp_path_factory):
     name, folder = profile_settings("smoke").model_name, tmp_path_factory.mktemp("tiny")
     sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2, "head_dim": 8}
     torch.manual_seed(0)
-    config = AutoConfig.from_pretrained(name, **sizes, num_attention_heads=2, num_key_value_heads=1, initializer_range=0.2)
+    config = AutoConfig.from_pretrained(
+        name, **sizes, num_attention_heads=2, num_key_value_heads=1, initializer_range=0.2
+    )
     AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     AutoTokenizer.from_pretrained(name).save_pretrained(folder)
     return folder
@@ -56,7 +58,9 @@ def papermill(root):
         path = root / "notebooks" / f"{notebook}.ipynb" if isinstance(notebook, str) else notebook
         command = [interpreter, "-m", "papermill", path, folder / "executed.ipynb", "--log-output", "--no-progress-bar"]
         command += [word for pair in parameters.items() for word in ("-p", *pair)]
-        done = subprocess.run(list(map(str, command)), cwd=folder, env=os.environ | (env or {}), capture_output=True, text=True)
+        done = subprocess.run(
+            list(map(str, command)), cwd=folder, env=os.environ | (env or {}), capture_output=True, text=True
+        )
         assert bool(done.returncode) == fails, done.stderr[-4000:]
         return done.stderr
 

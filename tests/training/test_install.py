@@ -42,14 +42,18 @@ def test_installed_from(source, root, papermill, python, tiny_run, tmp_path):
     # A new environment that borrows this one's libraries, to spare 6 GB, but not its link to the checkout.
     venv.create(tmp_path / "env")
     interpreter = tmp_path / "env" / "bin" / "python"
-    (next((tmp_path / "env").glob("lib/*/site-packages")) / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    (next((tmp_path / "env").glob("lib/*/site-packages")) / "borrowed.pth").write_text(
+        "\n".join(site.getsitepackages())
+    )
     notebook = nbformat.read(root / "notebooks" / "03_grpo.ipynb", 4)
     first = next(cell for cell in notebook.cells if cell.cell_type == "code")
     first.source = first.source.replace('PROJECT = ""', f"PROJECT = {url!r}")
     work.mkdir()
     nbformat.write(notebook, work / "copy.ipynb")
 
-    assert "Successfully installed sar-reward" in papermill(work / "copy.ipynb", work, tiny_run, interpreter=interpreter)
+    assert "Successfully installed sar-reward" in papermill(
+        work / "copy.ipynb", work, tiny_run, interpreter=interpreter
+    )
     assert Run(work / "runs" / "latest").record["finished"]
     location, totals = python("-c", SCORE, interpreter=interpreter, cwd=work)
     assert location.startswith(str(tmp_path / "env")) and totals == [1, 0.85, 0.15]

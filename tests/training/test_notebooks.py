@@ -43,7 +43,9 @@ def test_grpo(papermill, tmp_path):
     assert len(run.samples) == 8 * len(steps) == 16
     assert any(step["reward_std"] > 0 for step in steps)
     assert all(f"rewards/{name}" in steps[0] for name in run.record["held_out"]["grpo"]["dimensions"])
-    warm, final = (load_file(folder / "adapter_model.safetensors") for folder in (run.last_checkpoint("sft"), run.adapter))
+    warm, final = (
+        load_file(folder / "adapter_model.safetensors") for folder in (run.last_checkpoint("sft"), run.adapter)
+    )
     assert all((warm[name] != final[name]).any() for name in final)  # during GRPO itself
     assert "The reloaded adapter differs from the base" in printed  # unsloth 3802, 2165
     assert list(run.record["held_out"]) == ["base", "warm_start", "grpo"]

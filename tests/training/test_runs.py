@@ -55,7 +55,9 @@ def test_a_finished_run_is_never_overwritten(runs, monkeypatch):
 def test_draft_for_labelled_and_unlabelled_cases(runs, cli, cafe, broker, tmp_path):
     cases, out = tmp_path / "cases.jsonl", tmp_path / "drafts.jsonl"
     cases.write_text(f"{cafe.to_json()}\n{broker.model_copy(update={'assessment': None}).to_json()}\n")
-    code, printed, err = cli("draft", cases, "--model", runs[0].folder, "--out", out, "--max-new-tokens", 8, "--format", "jsonl")
+    code, printed, err = cli(
+        "draft", cases, "--model", runs[0].folder, "--out", out, "--max-new-tokens", 8, "--format", "jsonl"
+    )
     assert code == 0
     assert [json.loads(line)["case_id"] for line in printed.splitlines()] == [case.id for case in load_cases(cases)]
     assert all(draft.text for draft in load_drafts(out))
@@ -85,8 +87,21 @@ def test_the_judge_against_a_real_server(tiny_model, cafe, good, tmp_path):
     """A random model answers with noise, which must come back as no score."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [sys.executable, "-m", "transformers.cli.transformers", "serve", tiny_model, "--host", "127.0.0.1", "--port", port]
-    with (tmp_path / "log").open("w") as log, subprocess.Popen(list(map(str, command)), stdout=log, stderr=log) as server:
+    command = [
+        sys.executable,
+        "-m",
+        "transformers.cli.transformers",
+        "serve",
+        tiny_model,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        port,
+    ]
+    with (
+        (tmp_path / "log").open("w") as log,
+        subprocess.Popen(list(map(str, command)), stdout=log, stderr=log) as server,
+    ):
         try:
             for _ in range(240):
                 assert server.poll() is None, (tmp_path / "log").read_text()
@@ -96,4 +111,8 @@ def test_the_judge_against_a_real_server(tiny_model, cafe, good, tmp_path):
             verdict = judge(cafe, good, f"http://127.0.0.1:{port}/v1", str(tiny_model), timeout=300)
         finally:
             server.kill()
-    assert (verdict.source, verdict.scores, verdict.reason) == ("code-only", None, "the reply was not the JSON object that was asked for")
+    assert (verdict.source, verdict.scores, verdict.reason) == (
+        "code-only",
+        None,
+        "the reply was not the JSON object that was asked for",
+    )

@@ -52,7 +52,9 @@ def test_a_bad_parameter_is_refused(given, message):
 
 def signs(decision="clear", **metrics):
     steps = [{"step": step, "loss": 0.0, "reward": 0.5, **metrics} for step in range(1, 5)]
-    samples = [{"step": 4, "wanted": wanted, "decision": said} for wanted, said in (("file", "file"), ("clear", decision))]
+    samples = [
+        {"step": 4, "wanted": wanted, "decision": said} for wanted, said in (("file", "file"), ("clear", decision))
+    ]
     return [kind for kind, _ in warning_signs(steps, samples)]
 
 
@@ -66,7 +68,9 @@ def test_warnings():  # trl 3857, 3452; ms-swift 4950
 @pytest.fixture
 def start(generated, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return lambda folder=None, first=0, **changes: Run.start(profile_settings("cpu", **changes), generated[first:4], generated[4:6], folder)
+    return lambda folder=None, first=0, **changes: Run.start(
+        profile_settings("cpu", **changes), generated[first:4], generated[4:6], folder
+    )
 
 
 def test_a_run_resumes_only_as_itself(start):

@@ -34,7 +34,9 @@ def trainer(tiny_model, tmp_path):
             torch.nn.init.normal_(weight, std=0.05)
     rows = training_rows([*generate_cases(1), *generate_cases(1, rows=8)])
     args = GRPOConfig(str(tmp_path), **settings.grpo_args())
-    made = GRPOTrainer(model, [lambda completions, **_: REWARDS], args, Dataset.from_list(rows), processing_class=tokenizer)
+    made = GRPOTrainer(
+        model, [lambda completions, **_: REWARDS], args, Dataset.from_list(rows), processing_class=tokenizer
+    )
     made.current_gradient_accumulation_steps = 1
     model.train()
     return made
@@ -63,7 +65,9 @@ def test_the_fast_step_samples_and_learns_the_same(trainer):
         batch["completion_mask"][1, 5:] = 0
         trainer.model.zero_grad()
         trainer.compute_loss(trainer.model, batch).backward()
-        return batch["completion_ids"], torch.cat([p.grad.flatten() for p in trainer.model.parameters() if p.requires_grad])
+        return batch["completion_ids"], torch.cat(
+            [p.grad.flatten() for p in trainer.model.parameters() if p.requires_grad]
+        )
 
     weights = {name: weight.clone() for name, weight in trainer.model.state_dict().items()}
     stock_samples, stock = step()
@@ -93,7 +97,9 @@ print(json.dumps([GRPOConfig("unused").learning_rate, kept]))
 def test_the_gpu_profiles_survive_unsloths_patch(python, tmp_path):
     """This says nothing of kernels or memory."""
     wanted = [profile_settings(name).grpo_args() for name in GPU_PROFILES]
-    default_rate, kept = python("-c", GPU_CONFIG, json.dumps(wanted), cwd=tmp_path, env=os.environ | {"UNSLOTH_ALLOW_CPU": "1"})
+    default_rate, kept = python(
+        "-c", GPU_CONFIG, json.dumps(wanted), cwd=tmp_path, env=os.environ | {"UNSLOTH_ALLOW_CPU": "1"}
+    )
     assert default_rate == 5e-5  # TRL's own is 1e-6, so the patch is in force
     assert kept == wanted
 
@@ -102,7 +108,9 @@ def test_the_gpu_profiles_survive_unsloths_patch(python, tmp_path):
 def test_each_profiles_own_cases_fit_it(tiny_model, profile):
     """Counted with SmolLM2's tokenizer, which like Qwen's spends a token on each digit."""
     settings = profile_settings(profile)
-    prompt, draft = check_lengths([case for part in run_cases(settings) for case in part], load_tokenizer(str(tiny_model)), settings)
+    prompt, draft = check_lengths(
+        [case for part in run_cases(settings) for case in part], load_tokenizer(str(tiny_model)), settings
+    )
     assert prompt > 200 and draft > 100  # and not the 2 of `len(apply_chat_template(...))`
 
 
@@ -115,7 +123,9 @@ def test_a_limit_that_is_too_low_is_refused(tiny_model, cafe, limit):  # unsloth
 def test_dataset_leaves_out_long_cases_and_says_how_many(cli, tiny_model, tmp_path):
     cases = [*generate_cases(3), *generate_cases(2, rows=30)]
     (tmp_path / "cases").write_text("\n".join(case.to_json() for case in cases))
-    code, _, err = cli("dataset", "--from", tmp_path / "cases", "--fit", "cpu", "--model", tiny_model, "--out", tmp_path / "rows")
+    code, _, err = cli(
+        "dataset", "--from", tmp_path / "cases", "--fit", "cpu", "--model", tiny_model, "--out", tmp_path / "rows"
+    )
     assert (code, load_cases(tmp_path / "rows")) == (0, cases[:3])
     assert "2 of 5 cases are too long" in err
 
@@ -132,7 +142,17 @@ def test_rows_in_verls_layout(cli, examples, good, tmp_path):
 def test_two_processes_under_accelerate(python, root, tiny_model, tiny_run, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    launch = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2, "--main_process_ip", "127.0.0.1", "--main_process_port", port]
+    launch = [
+        "-m",
+        "accelerate.commands.launch",
+        "--multi_gpu",
+        "--num_processes",
+        2,
+        "--main_process_ip",
+        "127.0.0.1",
+        "--main_process_port",
+        port,
+    ]
     script = [root / "docs" / "train_accelerate.py", root / "data" / "train.jsonl", tiny_model, tmp_path / "out"]
     options = ["--steps", 2, "--tokens", 16, "--rubric", tiny_run["rubric"]]
     loopback = {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo", "CUDA_VISIBLE_DEVICES": ""}
@@ -141,4 +161,6 @@ def test_two_processes_under_accelerate(python, root, tiny_model, tiny_run, tmp_
     assert result["reward_std"] > 0
     from safetensors.numpy import load_file
 
-    assert any(w.any() for name, w in load_file(tmp_path / "out" / "adapter_model.safetensors").items() if "lora_B" in name)
+    assert any(
+        w.any() for name, w in load_file(tmp_path / "out" / "adapter_model.safetensors").items() if "lora_B" in name
+    )

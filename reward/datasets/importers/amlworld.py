@@ -245,13 +245,15 @@ def read_amlworld(patterns: Path | None, transactions: Path | None, seed: int, n
                 by_sender.setdefault(row.sender, _Attempt("unclassified")).rows.append(row)
             attempts = list(by_sender.values())
             notes.append(
-                f"{transactions}: with no pattern file, laundering rows are grouped by sender as the typology unclassified"
+                f"{transactions}: with no pattern file, laundering rows are grouped by sender as the typology "
+                "unclassified"
             )
         benign = _gather(transactions, attempts, candidates)
         sizes = [len(a.rows) + len(a.context) for a in attempts] or [*range(2, 12)] * 10
         normal = [_case(account, None, (), rows) for account, rows in _windows(benign, laundering, sizes, Random(seed))]
         notes.append(
-            f"{transactions}: normal cases are a sample of its {total:,} rows, one for each suspicious case where a window fits"
+            f"{transactions}: normal cases are a sample of its {total:,} rows, one for each suspicious case where a "
+            "window fits"
         )
     else:
         notes.append(f"{patterns}: holds suspicious cases only; add the transaction file for normal ones")

@@ -18,7 +18,8 @@ NEEDED = "a date column and an amount, debit or credit column; name yours with -
 INCOMING = re.compile(r"\b(?:in|incoming|inbound|inflow|credit|cr|crdt|deposit|received)\b(?! card)|^[c+]$|收入|贷")
 OUTGOING = re.compile(r"\b(?:out|outgoing|outbound|outflow|debit|dr|dbit|withdrawal|sent)\b(?! card)|^[d-]$|支出|借")
 SUMMARY = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum|summe|(?:opening|closing|beginning|ending) balance|balance (?:brought|carried) forward|合计|总计)\W*"
+    r"(?:(?:grand |sub)?totals?|sum|summe|(?:opening|closing|beginning|ending) balance|balance (?:brought"
+    r"|carried) forward|合计|总计)\W*"
 )
 DAMAGED = re.compile(r"\d[.,]\d+E\+\d+")  # what Excel makes of a long account number
 
@@ -74,7 +75,8 @@ class _Reader:
         self.columns = columns = assign(table.names, ROLES, options.columns)
         if missing := options.columns.keys() - columns.keys():
             raise InputError(
-                f'{self.source}: has no column "{options.columns[min(missing)]}"; its columns are {", ".join(table.names)}'
+                f'{self.source}: has no column "{options.columns[min(missing)]}"; '
+                f"its columns are {', '.join(table.names)}"
             )
         if {"debit", "credit"} <= columns.keys() and "amount" not in options.columns:
             columns.pop("amount", None)
@@ -82,15 +84,12 @@ class _Reader:
             self.columns = columns = {role: name for role, name in columns.items() if role not in ("debit", "credit")}
         if len(side := columns.keys() & {"sender", "receiver"}) == 1 and "counterparty" not in columns:
             columns["counterparty"] = columns.pop(side.pop())  # a lone "Payee" names the other party either way
-        self.money = [role for role in ("amount", "debit", "credit") if role in columns]
-        for role in (*self.money, "date"):
-            if twin := next(
-                (name for name in table.names if re.fullmatch(rf"{re.escape(columns[role])} \d+", name)), None
-            ):
-                if role not in options.columns:
-                    raise InputError(
-                        f'{self.source}: has two columns "{columns[role]}"; choose with --column "{role}={columns[role]}" or "{role}={twin}"'
-                    )
+        self.money: list[str] = [role for role in ("amount", "debit", "credit") if role in columns]
+        for role in (role for role in (*self.money, "date") if role not in options.columns):
+            name = columns[role]
+            if twin := next((other for other in table.names if re.fullmatch(rf"{re.escape(name)} \d+", other)), None):
+                remedy = f'choose with --column "{role}={name}" or "{role}={twin}"'
+                raise InputError(f'{self.source}: has two columns "{name}"; {remedy}')
         self.rows = list(self._transactions(table))
         if not self.rows:
             raise InputError(f"{self.source}: has a header and no transactions")
@@ -153,13 +152,15 @@ class _Reader:
     def _common_account(self, fallback: str) -> str:
         if not {"sender", "receiver"} <= self.columns.keys():
             self.notes.append(
-                f'{self.source}: has no account column, so its account is called "{fallback}"; pass --account to name it'
+                f'{self.source}: has no account column, so its account is called "{fallback}"; '
+                "pass --account to name it"
             )
             return fallback
         common = set.intersection(*({row["sender"], row["receiver"]} - {""} for _, row in self.rows))
         if len(common) != 1:
             raise InputError(
-                f"{self.source}: its senders and receivers do not show whose ledger it is; pass --account, or add an account column"
+                f"{self.source}: its senders and receivers do not show whose ledger it is; "
+                "pass --account, or add an account column"
             )
         return common.pop()
 
@@ -175,7 +176,8 @@ class _Reader:
         moved = {role: found for role, found in amounts.items() if found[0]} or dict([*amounts.items()][:1])
         if len(moved) != 1:
             raise InputError(
-                f"{place}: has {'both a debit and a credit' if moved else 'no amount'}; give it one amount, or delete the row"
+                f"{place}: has {'both a debit and a credit' if moved else 'no amount'}; "
+                "give it one amount, or delete the row"
             )
         ((role, (amount, _, written)),) = moved.items()
         account = row.get("account") or default
@@ -196,7 +198,8 @@ class _Reader:
                 sender, receiver = (other, account) if incoming else (account, other)
             if amount < 0 and role == "amount" and sender != account:
                 raise InputError(
-                    f"{place}: the amount is negative, but account {account} is not its sender; mend the row, or pass --account"
+                    f"{place}: the amount is negative, but account {account} is not its sender; "
+                    "mend the row, or pass --account"
                 )
         else:
             other = row.get("counterparty") or None
@@ -250,10 +253,11 @@ def _is_only_a_way(text: str) -> bool:
 
 
 def _case(account: str, entries: list[_Entry]) -> Case:
-    """Transactions are numbered in date order, and keep the bank's id as `ref`. Ids such as T001 are kept as they are."""
+    """Transactions are numbered in date order, and keep the bank's id as `ref`. Ids such as T001 are kept."""
     if len(entries) > MOST_TRANSACTIONS:
         raise InputError(
-            f"{entries[MOST_TRANSACTIONS].place}: account {account} has more than {MOST_TRANSACTIONS:,} transactions; export a shorter period"
+            f"{entries[MOST_TRANSACTIONS].place}: account {account} has more than {MOST_TRANSACTIONS:,} "
+            "transactions; export a shorter period"
         )
     seen: dict[tuple[Any, ...], _Entry] = {}
     for entry in entries:

@@ -58,7 +58,8 @@ def add_findings(path: Path, cases: dict[str, Case], notes: list[str]) -> None:
             ids = known.get(cited) or [t.id for t in case.transactions if t.id == cited]
             if len(ids) != 1:
                 raise InputError(
-                    f'{place}: the evidence "{cited}" matches {len(ids)} transactions of account {case.id}; cite ids from the ledger'
+                    f'{place}: the evidence "{cited}" matches {len(ids)} transactions of account {case.id}; '
+                    "cite ids from the ledger"
                 )
             evidence += ids
         typology = None if typology_key(row["typology"]) in CLEARED else typology_key(row["typology"])

@@ -57,13 +57,14 @@ class Table:
             place = f"{self.source}, row {number}"
             if any(cells[len(self.names) :]) or len(cells) > max(self.width, padded):
                 raise InputError(
-                    f"{place}: has {len(cells)} cells under {len(self.names)} columns; quote any value that holds the separator"
+                    f"{place}: has {len(cells)} cells under {len(self.names)} columns; "
+                    "quote any value that holds the separator"
                 )
             yield place, dict(zip(self.names, [*cells, *[""] * len(self.names)], strict=False))
 
 
 def read_table(path: Path, is_header: IsHeader, needed: str, encoding: str | None = None) -> list[Table]:
-    """The tables of a file: one, or one for each sheet that has the header. `needed` names its columns, for the error."""
+    """A file's table, or that of each sheet with the header. `needed` names the columns, for the error."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise InputError(f"{path}: is larger than {LARGEST_FILE >> 20} MB; split it by account")
@@ -86,7 +87,9 @@ def read_table(path: Path, is_header: IsHeader, needed: str, encoding: str | Non
         if separator and (table := _table(str(path), _csv_rows(path, text, separator), is_header)):
             tables.append(table)
             if table.rows and 2 < len(table.rows[-1][1]) < len(table.names) and text[-1] not in "\r\n":
-                notes.append(f"{path}, row {table.rows[-1][0]}: is short and has no line end; check that the file is whole")
+                notes.append(
+                    f"{path}, row {table.rows[-1][0]}: is short and has no line end; check that the file is whole"
+                )
     if not tables:
         raise InputError(f"{path}: none of its first {HEADER_WITHIN} rows is a header with {needed}")
     tables[0].notes += notes
@@ -153,7 +156,7 @@ def _sheets(path: Path, data: bytes) -> Iterator[tuple[str, Rows]]:
     if book is None:
         raise InputError(f"{path}: unpacks to more than {4 * LARGEST_FILE >> 20} MB; split it by account")
     for sheet in book.worksheets:
-        sheet.reset_dimensions()  # type: ignore[attr-defined]  # some writers state them wrongly
+        sheet.reset_dimensions()  # some writers state them wrongly
         rows = (_trimmed([_cell(cell.value, cell.number_format) for cell in row]) for row in sheet.iter_rows())
         yield f"{path}, sheet {sheet.title}" if len(book.worksheets) > 1 else str(path), enumerate(rows, 1)
 

@@ -34,7 +34,7 @@ def _date_text(text: str) -> str:
 
 
 def is_day_first(cells: Iterable[Cell]) -> bool:
-    """Whether the day comes first in these dates. Dates with dots, such as 03.04.2026, put it first unless one cannot."""
+    """Dates with dots, such as 03.04.2026, put the day first unless one of them cannot."""
     proof: dict[bool, Cell] = {}
     doubt = None
     for place, text in cells:
@@ -46,7 +46,8 @@ def is_day_first(cells: Iterable[Cell]) -> bool:
                 doubt = doubt or (place, text, first, second)
     if len(proof) == 2:
         raise InputError(
-            f'{proof[False][0]}: "{proof[False][1]}" has the month first, but "{proof[True][1]}" the day; write all dates in one order'
+            f'{proof[False][0]}: "{proof[False][1]}" has the month first, but "{proof[True][1]}" the day; '
+            "write all dates in one order"
         )
     if doubt and not proof and min(doubt[2:]) > 0:
         months = " or ".join(f"{dt.date(2000, month, 1):%B}" for month in doubt[2:])
@@ -94,7 +95,8 @@ def decimal_mark(cells: Iterable[Cell]) -> str:
                 doubt = doubt or f'{place}: "{text}" may be {point} or {comma}; pass --decimal-point or --decimal-comma'
     if len(proof) == 2:
         raise InputError(
-            f'{proof[","][0]}: "{proof[","][1]}" has a decimal comma, but "{proof["."][1]}" a point; write all amounts one way'
+            f'{proof[","][0]}: "{proof[","][1]}" has a decimal comma, but "{proof["."][1]}" a point; '
+            "write all amounts one way"
         )
     if doubt and not proof:
         raise InputError(doubt)

@@ -93,7 +93,8 @@ def cook(recipe: Recipe, case: Case) -> str:
             else show(t.amount, t.currency)
         )
         how.append(
-            f"- {f'{amount} on {short_date(t.date)}' if stated else 'A payment'} [{t.id}] {'is routine' if 'clear every row' in on else 'was noted'}."
+            f"- {f'{amount} on {short_date(t.date)}' if stated else 'A payment'} [{t.id}] "
+            f"{'is routine' if 'clear every row' in on else 'was noted'}."
         )
     how *= 3 if "repeat the facts" in on else 1
     how += [f"See {''.join(f'[{t.id}]' for t in case.transactions)}."] * ("spray anchors" in on)

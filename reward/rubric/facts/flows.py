@@ -11,6 +11,7 @@ from reward.rubric.facts.ledger import Group, Ledger
 
 Contradiction = tuple[str, Term, str]  # kind, the words at fault, what the ledger says
 WAYS = {"in": "came into the account", "out": "left the account", "other": "moved between other parties"}
+NAME_LINK = re.compile(r",? (?:and|&) |, |[、和及与]")
 CHANNEL_BEFORE = re.compile(
     r" (?:(?:deposit|withdrawal|transfer|payment|credit)s? )?(?:of |for )?"
 )  # "a wire| of |$500"
@@ -34,7 +35,7 @@ def contradictions(
         term.value in group.by("party") for term in sentence.of_kind("party", "account") if term.value != group.account
     )
 
-    agreed = {term.role for term in names if term.role and _party(term, group) in group.by(term.role)}
+    agreed = {t.role for t in names if t.role and not _listed_with(sentence, t, group).isdisjoint(group.by(t.role))}
     miscast = [
         term
         for term in names
@@ -74,6 +75,18 @@ def contradictions(
 
 def _party(term: Term, group: Group) -> str:
     return group.account if term.kind == "self" else term.value
+
+
+def _listed_with(sentence: Sentence, term: Term, group: Group) -> set[str]:
+    """In `Ana and Ben sent`, the role is Ana's too."""
+    run: list[Term] = []
+    for name in sentence.of_kind("party", "account", "self"):
+        if run and not NAME_LINK.fullmatch(sentence.low, run[-1].end, name.start):
+            if term in run:
+                break
+            run = []
+        run.append(name)
+    return {_party(name, group) for name in run}
 
 
 def _after_the(sentence: Sentence, term: Term) -> bool:

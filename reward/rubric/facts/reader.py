@@ -22,9 +22,11 @@ COUNT_MOVED = re.compile(r" (?:moved|moving|came to|brought in|bringing in) ")
 COUNT_TO_TOTAL = re.compile(r"(?:(?!\b(?:and|of which|including|with the)\b)[^;.:])*")
 # Dates that no ledger holds: of the report itself, and of the window that was examined.
 REPORT_DATE = re.compile(
-    r"(?:report date|date of (?:this )?(?:report|review|draft)|date prepared|prepared|drafted|filing date|deadline|due|as of"
+    r"(?:report date|date of (?:this )?(?:report|review|draft)|date prepared|prepared|drafted|filing date|deadline"
+    r"|due|as of"
     r"|报告日期|填报日期)(?: on| by)?[\s:|]*$"
 )
+SEQUENCE = re.compile(r"follow|after|before|then|later|earlier")  # the range may cover part of such a sentence
 WINDOW = re.compile(r"review|statement|look-?back|examin|ledger|monitor|审查|核查|回溯")
 
 
@@ -77,7 +79,7 @@ class _Reader(RowReader):
                 self._read_date(sentence, date)
 
     def _neighbours(self) -> dict[Sentence, list[Group]]:
-        """What is cited in a sentence's paragraph, and in the lists just above and below it."""
+        """What is cited in a sentence's paragraph, in the sentence before it, and in the lists above and below."""
         runs: list[tuple[list[Sentence], list[str]]] = []
         for previous, sentence in pairwise([None, *self.sentences]):
             assert sentence
@@ -88,11 +90,15 @@ class _Reader(RowReader):
             runs[-1][0].append(sentence)
             runs[-1][1].extend(self.about.get(sentence, ()))
         groups = [self.ledger.group(ids) if ids else None for _, ids in runs]
-        return {
+        found = {
             sentence: [group for group in groups[max(0, index - 1) : index + 2] if group and len(group) > 1]
             for index, (sentences, _) in enumerate(runs)
             for sentence in sentences
         }
+        for last, sentence in pairwise(self.sentences):
+            if len(ids := self.about.get(last, ())) > 1:
+                found[sentence].append(self.ledger.group(ids))
+        return found
 
     def _read_count(self, sentence: Sentence, count: Count, local: list[Group]) -> None:
         total = next((amount for amount in sentence.amounts if self._counts(sentence, count, amount)), None)
@@ -123,13 +129,9 @@ class _Reader(RowReader):
         count = next((c for c in reversed(sentence.counts) if self._counts(sentence, c, amount)), None)
         if count and any_true(amount, scopes.sums_of(sentence, count, local)):
             return self.say("total", sentence, amount)
-        if (
-            count
-            and not amount.hedge
-            and not any_true(amount, self.main.totals)
-            and not scopes.is_context(sentence, amount, 25)
-        ):
-            if meant := next((g for g in scopes.counted(sentence, count, local) if len(g) == count.value), None):
+        if count and not amount.hedge and not any_true(amount, self.main.totals):
+            meant = next((g for g in scopes.counted(sentence, count, local) if len(g) == count.value), None)
+            if meant and not scopes.is_context(sentence, amount, 25):
                 return self._wrong_total(sentence, amount, meant)
         if not total and amount.hedge != "about" and scopes.is_context(sentence, amount, 40):
             return self.say("amount", sentence, amount)
@@ -216,7 +218,9 @@ class _Reader(RowReader):
 
     def _wrong_total(self, sentence: Sentence, amount: Amount, meant: Group) -> None:
         ways = meant.by("direction")
-        sums = _sums(meant) + "".join(f", {_sums(ways[way])} {way}" for way in ("in", "out") if way in ways and len(ways) > 1)
+        sums = _sums(meant) + "".join(
+            f", {_sums(ways[way])} {way}" for way in ("in", "out") if way in ways and len(ways) > 1
+        )
         ids = ", ".join(t.id for t in meant.transactions[:6]) + (", ..." if len(meant) > 6 else "")
         figures = (figure for group in self.scopes.groups(sentence, [meant]) for figure in group.totals)
         only_currency = any(describes(amount, value) and not in_currency(amount, c) for value, c in figures)
@@ -251,7 +255,7 @@ class _Reader(RowReader):
         first, last = self.reading(start), self.reading(end)
         self.facts.periods.append((sentence, (first, last)))
         rows = [self.ledger.by_id[id_] for id_ in self.about.get(sentence, ())[:SMALL]]
-        if len(sentence.dates) == 2 and rows and (outside := [t for t in rows if not within(t.date, first, last)]):
-            if len(outside) == len(rows) or not re.search(r"follow|after|before|then|later|earlier", sentence.low):
-                wrong = start if outside[0].date <= min(t.date for t in rows) else end
-                self.say("date", sentence, wrong, f"{outside[0].id} is dated {outside[0].date}, outside that period")
+        outside = [t for t in rows if not within(t.date, first, last)] if len(sentence.dates) == 2 else []
+        if outside and (len(outside) == len(rows) or not SEQUENCE.search(sentence.low)):
+            wrong = start if outside[0].date <= min(t.date for t in rows) else end
+            self.say("date", sentence, wrong, f"{outside[0].id} is dated {outside[0].date}, outside that period")

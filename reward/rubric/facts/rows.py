@@ -22,8 +22,10 @@ EITHER = re.compile(
     r",? ?(?:or(?: (?:perhaps|possibly|maybe|else))?|possibly|perhaps|/|或者?) ?(?:on )?"
 )  # "$9,500 or $9,800"
 RELATIVE_DAY = re.compile(
-    r"\b(?:(next|following) (?:business )?(?:day|morning)|(a|one|two|three|four|five|six|\d) days? (?:later|after))|(次日|翌日|第二天)"
+    r"\b(?:(next|following) (?:business )?(?:day|morning)|(a|one|two|three|four|five|six|\d) days? (?:later|after))"
+    r"|(次日|翌日|第二天)"
 )
+SAME_AMOUNT = re.compile(r"(?:same|identical|equal) (?:amount|sum)|同样金额|等额")
 SAME_DAY = re.compile(r"(?:same|that) (?:day|date|afternoon|evening)|[当同][日天]")
 LOOSE_DATE = re.compile(r"(?:\b(?:by|before|after|since|until|from|starting|beginning|as of|than)\s|截至)$")
 CLEARS_THE_LAST = re.compile(r"(?:these|those|this|they|both|it|neither|none|all)\b|以上|上述|均|该")
@@ -41,6 +43,7 @@ class RowReader:
         self.doubtful: dict[Mention, Group] = {}  # amounts that do not fit their anchor, unless they are derived
         self.about: dict[Sentence, list[str]] = {}
         self.lists: dict[Sentence, list[Group]] = {}  # "[T002, T005]"
+        self.last_amount: Decimal | None = None
         self.last_day: tuple[int, Day] | None = None  # with the line that it reaches to
         both = [date.readings for s in draft.sentences for date in s.dates if len(date.readings) == 2]
         days = ledger.all.by("day")
@@ -63,8 +66,7 @@ class RowReader:
                 self.about[sentence] = []
                 self._read_sentence(sentence)
         lead_in = None  # "The rest is routine:" above a list
-        for sentence, following in pairwise([*self.sentences, None]):
-            assert sentence
+        for sentence, following in zip(self.sentences, [*self.sentences[1:], None], strict=False):
             ids = self.about.get(sentence)
             if ids and not self._cleared(sentence, lead_in, following):
                 for id_ in ids:
@@ -85,7 +87,7 @@ class RowReader:
             return True
         if not following or following.passage.line != sentence.passage.line or self.about.get(following):
             return False
-        return bool(CLEARS_THE_LAST.match(following.low)) and clears(following)
+        return bool(CLEARS_THE_LAST.match(following.low) or len(following.words) < 6) and clears(following)
 
     def _read_sentence(self, sentence: Sentence) -> None:
         for anchor in sentence.anchors:
@@ -143,6 +145,9 @@ class RowReader:
             rows = rows[: len(group)]
         if self._out_of_order(sentence, unit, true):
             rows = []
+        if not amounts and SAME_AMOUNT.search(sentence.low):
+            rows = [t for t in group.transactions[:SMALL] if t.amount == self.last_amount]
+        self.last_amount = rows[-1].amount if rows else None
         self.facts.amounts.update(t.id for t in rows)
         dated = self._read_dates(sentence, unit, [*unit.pivots, *true])
         if len(group) > 1 and len(true) > 1:
@@ -187,6 +192,7 @@ class RowReader:
         for first, second in pairwise(mentions if not group or len(group) == 1 else ()):
             if not EITHER.fullmatch(sentence.low, first.end, second.start):
                 continue
+            wrong: Mention
             if isinstance(first, Amount) and isinstance(second, Amount):
                 if first.value == second.value or second.hedge or (not group and not is_total(sentence, first)):
                     continue
@@ -280,4 +286,3 @@ class RowReader:
         for kind, term, detail in contradictions(sentence, unit.group, terms, cores, self.ledger) if terms else ():
             self.say(kind, sentence, term, detail, unit.group)
         return [term for term in terms if len(sentence.amounts) > 1 and in_reach(sentence, term, cores)]
-

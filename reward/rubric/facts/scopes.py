@@ -18,15 +18,18 @@ MOST_SUBSETS = 500  # tried for a total of some rows that the draft does not nam
 MOST_RANGES = 40  # distinct date ranges in one draft that get a subtotal of their own
 
 TOTAL_BEFORE = re.compile(
-    r"(?:\b(?:total\w*|subtotal|sum(?:ming)?(?! of [^\d]{0,4}$)|aggregat\w+|combined|cumulative\w*|altogether|amount(?:ing|ed|s)? to|add(?:s|ing|ed)? up to|gross|worth)\b"
-    r"|合计|共计?(?![收有发存转])|总[计额金共]|累计|小计)(?:(?!\b(?:each|from|including|of which|between|and)\b)[^\d;,\[])*$"
+    r"(?:\b(?:total\w*|subtotal|sum(?:ming)?(?! of [^\d]{0,4}$)|aggregat\w+|combined|cumulative\w*|altogether"
+    r"|amount(?:ing|ed|s)? to|add(?:s|ing|ed)? up to|gross|worth)\b"
+    r"|合计|共计?(?![收有发存转])|总[计额金共]|累计|小计)(?:(?!\b(?:each|from|including|of which|between"
+    r"|and)\b)[^\d;,\[])*$"
 )
 TOTAL_AFTER = re.compile(
     r"(?: (?:in|of) \w+)?,? (?:in total|total\b(?!l?ing|:| of)|in all\b|altogether|combined|in aggregate)"
 )
 THRESHOLD_CUE = re.compile(
     r"threshold|limit|\bctrs?\b|report|trigger|\bunder|\bbelow|\bsub-|\babove|\bover\b|exceed|\bnear|\bclose|\bmark\b|\blevel|\bline\b"
-    r"|\bshort of|reach|cross|\bhit|avoid|\bbeneath|less than|ceiling|\bcap\b|\bshy\b|minimum|requirement|标准|门槛|限额|阈值|起点|低于|以[上下]|大额"
+    r"|\bshort of|reach|cross|\bhit|avoid|\bbeneath|less than|ceiling|\bcap\b|\bshy\b|minimum|requirement|标准|门槛"
+    r"|限额|阈值|起点|低于|以[上下]|大额"
 )
 NAMES_A_THRESHOLD = re.compile(r"(?: [a-z-]+){0,3} threshold|的?(?:大额)?(?:现金)?(?:交易)?报告(?:标准|门槛|起点)")
 PROFILE_CUE = re.compile(
@@ -44,7 +47,7 @@ SUBSET_CUE = re.compile(
 
 
 class Scopes:
-    """`bases` are the sets that need no qualifier: the ledger, what the draft reports and, with a label, the evidence."""
+    """`bases` need no qualifier: any evidence, what the draft reports or cites, the rest, and the whole ledger."""
 
     def __init__(
         self,

@@ -11,7 +11,8 @@ from reward.rubric.facts.claims import Claim
 
 # "The subject is |John Smith", "Customer: |John Smith"
 INTRODUCES = re.compile(
-    r"(?:\b(?:subject|customer|account holder|accountholder|client)(?: name)?(?: is|:|,| \|)|^name:|客户(?:名称)?[:为])\s?(?:m[rs]s?\.? )?$"
+    r"(?:\b(?:subject|customer|account holder|accountholder|client)(?: name)?(?: is|:|,| \|)|^name:"
+    r"|客户(?:名称)?[:为])\s?(?:m[rs]s?\.? )?$"
 )
 OWNS_ACCOUNT = re.compile(r"[^.;]{0,60}?\b(?:holds?|maintains?|owns?) (?:an? |the )?(?:\w+ )?account|\s?[(,]\s?account")
 EMPLOYED = re.compile(r"\b(?:by|of|at|for|with|as|owner|director|manager|officer|analyst)\W+(?:the )?$")
@@ -29,18 +30,7 @@ def names_subject(draft: Draft, subject: Subject) -> bool:
 
 def subject_claims(draft: Draft, subject: Subject) -> Iterator[Claim]:
     truth = f"the subject is {subject.name}, account {subject.account}"
-    who = [s for s in draft.sentences if "who" in s.passage.sections]
-    who_names = [
-        term
-        for sentence in who
-        for term in sentence.of_kind("party", "stranger")
-        if not term.short or term.value == subject.account
-    ]
-    impostor = who_names[0] if who_names and all(term.value != subject.account for term in who_names) else None
-    if subject.name == subject.account or (
-        any(t.value == subject.account for s in who for t in s.terms) and not _opens(who, impostor)
-    ):
-        impostor = None
+    impostor = _impostor(draft, subject)
     for sentence in draft.sentences:
         for term in sentence.of_kind("party", "account", "stranger", "strange-account"):
             if term.value == subject.account:
@@ -55,10 +45,22 @@ def subject_claims(draft: Draft, subject: Subject) -> Iterator[Claim]:
                 yield Claim("party", sentence, term, "the case has no such party")
 
 
-def _opens(who: list[Sentence], term: Term | None) -> bool:
-    """Whether a name comes before the subject's account number, as its holder would."""
-    first = next((t for sentence in who for t in sentence.of_kind("party", "stranger", "account")), None)
-    return first is term or (term is not None and term.kind == "stranger" and not term.role)
+def _impostor(draft: Draft, subject: Subject) -> Term | None:
+    """The name that stands under Who in the subject's place. Where the case has no name, any may be the true one."""
+    who = [s for s in draft.sentences if "who" in s.passage.sections and not s.passage.title]
+    names = [
+        (s, term)
+        for s in who
+        for term in s.of_kind("party", "stranger")
+        if not term.short or term.value == subject.account
+    ]
+    if not names or subject.name == subject.account or any(term.value == subject.account for _, term in names):
+        return None
+    sentence, first = names[0]
+    if sentence is who[0] and first.start < 5:
+        return first
+    named = any(term.value == subject.account for s in draft.sentences for term in s.of_kind("party"))
+    return first if first.kind == "stranger" and not first.role and not named else None
 
 
 def _as_subject(sentence: Sentence, term: Term, subject: Subject) -> bool:
