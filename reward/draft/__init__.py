@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reward.draft import stance
-from reward.draft.amounts import DIGIT, find_amounts
+from reward.draft.amounts import DIGIT, find_amounts, inherit_currencies
 from reward.draft.counts import COUNTED, find_counts
 from reward.draft.dates import find_dates
 from reward.draft.layout import Passage, split
@@ -66,7 +66,10 @@ class Draft:
 
 def parse(completion: str, vocabulary: Vocabulary, typologies: Typologies = ()) -> Draft:
     text, fixed = visible(completion), lexicon(typologies)
-    return Draft(text, tuple(_read(passage, vocabulary, fixed) for passage in split(text)))
+    sentences = tuple(_read(passage, vocabulary, fixed) for passage in split(text))
+    if "|" in text:
+        inherit_currencies(sentences, vocabulary.currencies)
+    return Draft(text, sentences)
 
 
 def _read(passage: Passage, vocabulary: Vocabulary, fixed: Phrases) -> Sentence:

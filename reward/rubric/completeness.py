@@ -9,6 +9,7 @@ from reward.draft.mentions import Amount, Sentence
 from reward.draft.stance import clears
 from reward.money import show
 from reward.rubric.core import PASSED, Context, Finding
+from reward.rubric.facts.binding import holding
 from reward.rubric.facts.figures import describes, in_currency
 from reward.rubric.facts.subject import names_subject
 
@@ -70,10 +71,9 @@ def subject_named(context: Context) -> Finding:
 
 
 def _indiscriminate(context: Context) -> bool:
-    """Whether a draft has not picked the evidence out. Only its first period and total are then taken as its answer."""
+    """Whether a draft has not picked out exactly the evidence. Only its first period and total then count."""
     facts, evidence = context.facts, {t.id for t in context.evidence.transactions}
-    innocent = len(facts.reported.keys() - evidence)
-    return innocent > 1 or innocent * 2 >= len(evidence) or evidence.isdisjoint(facts.amounts)
+    return not facts.reported.keys() == evidence <= facts.amounts | facts.dates
 
 
 def period_stated(context: Context) -> Finding | None:
@@ -103,9 +103,12 @@ def total_stated(context: Context) -> Finding | None:
         return None
     facts, evidence = context.facts, context.evidence
     claims = sorted((c for c in facts.claims if not c.detail), key=lambda c: (c.sentence.passage.line, c.mention.start))
-    if len(evidence) > 2:  # a row's own amount is no total, though it may be the only one in its currency
-        claims = [c for c in claims if c.kind == "total" or not c.sentence.anchors]
-    exact = [a for c in claims if isinstance(a := c.mention, Amount) and a.hedge in ("", "about") and not a.ranged]
+    exact = []
+    for claim in claims:
+        if isinstance(amount := claim.mention, Amount) and amount.hedge in ("", "about") and not amount.ranged:
+            # A row's own amount is the total where it is alone in its currency or direction.
+            alone = (len(evidence) <= 2 or not claim.sentence.anchors) and holding(evidence, amount)
+            exact += [amount] * bool(claim.kind == "total" or alone)
     if _indiscriminate(context):  # or a list of every subtotal is sure to hit the right one
         exact = exact[: len(evidence.sums)]
     stated = {c for total, c in evidence.totals for a in exact if describes(a, total) and in_currency(a, c)}

@@ -58,7 +58,10 @@ def decision_is_true(context: Context) -> Finding:
 
 def citation_present(context: Context) -> Finding:
     """A decision earns credit only with an anchor that resolves and has a true figure. Without this, guessing pays."""
-    return Finding.of(bool(_cited(context)), "no anchor stands beside a true date, amount or total")
+    cited = _cited(context)
+    if context.evidence:  # a filing that clears every row it cites has reported nothing
+        cited = cited.intersection(context.facts.reported, context.assessment.evidence)
+    return Finding.of(bool(cited), "no anchor that supports the decision stands beside a true date, amount or total")
 
 
 def _cited(context: Context) -> set[str]:

@@ -106,7 +106,7 @@ def test_an_innocent_row_needs_a_clearing_phrase(score, good, text, cleared):
 
 
 def test_clearing_the_evidence_loses_it(score, good):
-    assert score(good.replace("].", "], which is routine.")).dimensions["typology_citation"] == 0.5
+    assert score(good.replace("].", "], which is routine.")).dimensions["typology_citation"] == 0
 
 
 def test_a_date_may_carry_over(score, good):

@@ -69,6 +69,7 @@ FALSE = [
     ("amount", "Only $3,850 stayed behind."),
     ("amount", "3月30日收到13万美元[T002]。"),
     ("currency", "It received €120,000 [T002]."),
+    ("currency", "| Id | Amount (EUR) |\n|---|---|\n| T002 | 120,000.00 |"),
     ("currency", "It paid $2,450 to Thames Freight."),
     ("currency", "Incoming wires totaled €207,500."),
     ("date", "It received $120,000 on March 31 [T002]."),

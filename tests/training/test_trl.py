@@ -101,7 +101,7 @@ def test_the_gpu_profiles_survive_unsloths_patch(python, tmp_path):
         "-c", GPU_CONFIG, json.dumps(wanted), cwd=tmp_path, env=os.environ | {"UNSLOTH_ALLOW_CPU": "1"}
     )
     assert default_rate == 5e-5  # TRL's own is 1e-6, so the patch is in force
-    assert kept == wanted
+    assert kept == [args | {"report_to": []} for args in wanted]
 
 
 @pytest.mark.parametrize("profile", ["smoke", "cpu", *GPU_PROFILES])

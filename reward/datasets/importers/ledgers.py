@@ -107,7 +107,7 @@ class _Reader:
     def _transactions(self, table: Table) -> Iterator[Row]:
         """Rows that are plainly no transaction are left out, with a note. Any other row must be readable."""
         for place, record in table.records():
-            row = {role: record[name] for role, name in self.columns.items()}
+            row = {role: _tidy(record[name]) for role, name in self.columns.items()}
             for role in self.money:
                 row[role] = "" if values.clean(row[role]) in values.NOTHING else row[role]
             filled = [cell for cell in record.values() if cell]
@@ -210,7 +210,7 @@ class _Reader:
             "currency": values.currency_code(place, hints, self.options.currency),
             "channel": row.get("channel", "").lower() or "unknown",
         }
-        fields |= {key: " ".join(row.get(key, "").split()) or None for key in ("location", "memo", "ref")}
+        fields |= {key: row.get(key) or None for key in ("location", "memo", "ref")}
         return _Entry(place, account, row.get("name", ""), fields)
 
     def _is_incoming(self, place: str, row: dict[str, str], role: str, amount: Decimal) -> bool:
@@ -239,6 +239,10 @@ class _Reader:
                 "pass --column direction=NAME, or --all-incoming if every row is a receipt"
             )
         return said is not False
+
+
+def _tidy(cell: str) -> str:
+    return cell if isinstance(cell, Number) else " ".join(cell.replace("\0", "").split())
 
 
 def _way(text: str) -> bool | None:

@@ -98,7 +98,7 @@ def read_table(path: Path, is_header: IsHeader, needed: str, encoding: str | Non
 
 def _decode(path: Path, data: bytes, encoding: str | None, notes: list[str]) -> str:
     named = encoding or next((name for bom, name in BOMS.items() if data.startswith(bom)), None)
-    if not named and b"\0" in data[:200]:
+    if not named and data[:200].count(0) > 10:
         named = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
         return data.decode(named or "utf-8").lstrip("\ufeff").rstrip("\x1a")

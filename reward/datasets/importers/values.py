@@ -22,6 +22,7 @@ NAMED = re.compile(
 )
 SERIAL = re.compile(r"[3-5]\d{4}(?:\.\d+)?")  # Excel's days since 1899, for 1982 to 2064
 AMOUNT = re.compile(r"(?P<before>[^\d]*?)(?P<number>[.,]?\d(?:[\d.,' ]*\d)?)(?P<after>[^\d]*)")
+EXPONENT = re.compile(r"[-+]?\d(?:\.\d+)?[eE][-+]?0?\d")  # above 1E+09, a spreadsheet may have rounded it
 NOTHING = ("", "-", "--", "n/a", "na", "null", "none", "nan")
 
 
@@ -105,6 +106,8 @@ def decimal_mark(cells: Iterable[Cell]) -> str:
 
 def read_amount(place: str, text: str, mark: str) -> tuple[Decimal, bool, str]:
     """An amount with its sign, whether a sign was written, and any currency written beside it."""
+    if EXPONENT.fullmatch(text):
+        return Decimal(text), text[0] in "+-", ""
     match = AMOUNT.fullmatch(clean(text))
     value = _reading(match["number"], "." if isinstance(text, Number) else mark) if match else None
     around = f"{match['before']} {match['after']}" if match else ""
