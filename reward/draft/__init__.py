@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reward.draft import stance
-from reward.draft.amounts import DIGIT, find_amounts, inherit_currencies
+from reward.draft.amounts import DIGIT, find_amounts
 from reward.draft.counts import COUNTED, find_counts
 from reward.draft.dates import find_dates
 from reward.draft.layout import Passage, split
 from reward.draft.mentions import Anchor, Sentence
 from reward.draft.names import find_bare_directions, find_names, mask
+from reward.draft.tables import apply_headers
 from reward.draft.text import visible
 from reward.draft.vocabulary import Phrases, Typologies, Vocabulary, lexicon
 
@@ -68,7 +69,7 @@ def parse(completion: str, vocabulary: Vocabulary, typologies: Typologies = ()) 
     text, fixed = visible(completion), lexicon(typologies)
     sentences = tuple(_read(passage, vocabulary, fixed) for passage in split(text))
     if "|" in text:
-        inherit_currencies(sentences, vocabulary.currencies)
+        apply_headers(sentences, vocabulary.currencies)
     return Draft(text, sentences)
 
 

@@ -1,11 +1,11 @@
 """Find amounts: `$9,500.00`, `USD 9500`, `9.500,00 €`, `$47K`, `INR 17.75 million`, `4.85万元`, words, bare numbers."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from itertools import pairwise
 
-from reward.draft.mentions import Amount, Sentence
+from reward.draft.mentions import Amount
 from reward.draft.numerals import IN_CHINESE, IN_ENGLISH, SCALES, spelled
 from reward.money import CURRENCIES
 
@@ -44,7 +44,6 @@ REFERENCE_BEFORE = re.compile(
     r"(?:[a-z#/]|\w-|\d:|(?:invoice|inv|no|number|ref|reference|order|case|suite|unit|lot|ending|ending in|account"
     r"|acct|code|id)\.?:? )$"
 )
-HEADER_CURRENCY = re.compile(r"(?:\(|, | in |amount )([^\s()]{1,4})\)? *$")
 HEDGE_BEFORE = re.compile(
     r"(?<![a-z])(?:(?P<about>about|around|approximately|approx\.?|roughly|nearly|almost|circa|\bc\.|some|close to"
     r"|near|~|≈|约为?|近)"
@@ -83,21 +82,6 @@ def find_amounts(
         ):
             first.ranged = last.ranged = True
     return amounts
-
-
-def inherit_currencies(sentences: Sequence[Sentence], codes: Mapping[str, tuple[str, ...]]) -> None:
-    """A bare number in a table is in the currency of its column's header: `| Amount (EUR) |`."""
-    columns: list[tuple[str, ...]] = []
-    for row in sentences:
-        if "|" not in row.low:
-            columns = []
-        elif not columns:
-            found = [HEADER_CURRENCY.search(cell) for cell in row.low.split("|")]
-            columns = [codes.get(match[1], ()) if match else () for match in found]
-        else:
-            for amount in row.amounts:
-                column = row.low.count("|", 0, amount.start)
-                amount.currencies = amount.currencies or (columns[column] if column < len(columns) else ())
 
 
 def _currency(

@@ -124,6 +124,10 @@ def _named(low: str, text: str) -> Iterator[Date]:
                 yield Date(name.start(), taken, (Day(_year(tail[1]), month, 0),), weak=not tail[1])
             continue
         tokens = list(DAY_TOKEN.finditer(low, *days))
+        if len(tokens) == 2 and low[tokens[0].end()] == "," and "and" not in low[slice(*days)]:
+            # Two numbers are no list: in "Leg 1, 4 March" only the one beside the month is a day.
+            tokens = tokens[:1] if days[0] > name.start() else tokens[1:]
+            start, taken = (start, tokens[0].end()) if days[0] > name.start() else (tokens[0].start(), taken)
         for token in tokens:
             day = ORDINALS.get(token[0]) or int(token[0].rstrip("stndrh")) or 99
             span = (start if token is tokens[0] else token.start(), taken if token is tokens[-1] else token.end())

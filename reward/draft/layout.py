@@ -15,13 +15,13 @@ LONGEST_SENTENCE = 1500  # characters; cutting longer ones keeps the work within
 TITLES = {
     "who": r"subjects?(?: information| details)?|主体(?:信息|情况)?|客户(?:基本)?(?:信息|情况|身份)|何人|谁|涉及主体",
     "what": (
-        r"(?:summary of )?suspicious activity|可疑(?:活动|行为|交易)(?:概述|情况)?|何事|什么|事件|事项|事实|(?:情况"
+        r"(?:summary of )?suspicious activity|可疑(?:活动|行为|交易|事项|情形)(?:概述|情况)?|何事|什么|事件|事项|事实|(?:情况"
         r"|交易)概述|交易情况"
     ),
     "when": r"(?:发生|交易)?时间(?:范围)?|何时",
     "where": r"(?:发生|交易)?地点(?:[与及和]渠道)?|何地|何处",
     "why": r"reasons?|rationale|(?:可疑|排除)?(?:理由|原因)|为何(?:可疑)?|为什么|疑点分析",
-    "how": r"(?:作案|操作|交易)?(?:手法|方式|经过)|如何(?:实施|操作)?",
+    "how": r"(?:作案|操作|交易|资金)?(?:手法|方式|经过)|如何(?:实施|操作)?",
     "decision": r"(?:final |filing |sar )?(?:decision|recommendation|determination)|结论|决定|处理意见",
     "disclosure": r"(?:ai )?(?:disclosure|disclaimer)|声明|披露",
 }
@@ -33,7 +33,7 @@ MARKER = re.compile(
     r"(?:[\s#>•·▪●◦*+_`\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|[-–—](?=\s)|\(?(?:\d{1,2}|[a-fA-F]|[IVXivx]{1,4})[.)](?=[\s*])"
     r"|\(?[一二三四五六七八九十]{1,2}[、).]|\d{1,2}[、.](?=[\u4e00-\u9fff])|(?i:section|part) \w{1,4}\s?[:.–—-]){0,40}"
 )
-TITLE_END = re.compile(r":(?!\d)|\?|\*\*|__|\]|\s[-–—]\s|[—|]|\.(?:\s|$)|$")
+TITLE_END = re.compile(r":(?!\d)|\?|\*\*|__|\]|\s[-–—]+\s|[—|]|\.(?:\s|$)|$")
 # A further heading within a line: "... 4410-2281. What: four deposits"
 INLINE_HEADING = re.compile(
     r" (?<=[.;。\]] )(?=\**(?:W(?:ho|hat|hen|here|hy|HO|HAT|HEN|HERE|HY)|H(?:ow|OW)|Decision)\**:)"

@@ -42,6 +42,10 @@ NOT_A_FLOW = re.compile(
     r"\b(?:compared|similar|addition|attribut\w+|linked|related|unrelated|connect\w+|link|ties?|tied|according|close|due"
     r"|prior|known|unknown|belong\w*|relat\w+|traced|apart|aside|different|separate|distinct|absent|new) (?:to|from) $"
 )
+# "Olives from X" and "a sale to X" are about goods, and the money went the other way.
+GOODS = re.compile(r"\b([a-z]{4,}) (?:from|to) $")
+TRADE = frozenset("purchase purchases purchased bought ordered goods stock supplies sale sales sold invoice".split())
+MONEY = COMMON_WORDS | {"funds", "money", "loan", "refund", "income", "received", "sent", "paid", "credit"}
 NOT_THE_SUBJECT = re.compile(r"'s|\s(?:of|held|at|belonging|named)\b|\s[\dA-Z]")  # "the account of Larkspur"
 ACTOR_GAP = re.compile(r"[\s)]*(?:(?:then|also|had|has|later|first|again|immediately|subsequently|又|再|即)\s?){0,2}")
 
@@ -82,7 +86,7 @@ def find_names(sentence: Sentence, vocabulary: Vocabulary, lexicon: Phrases) -> 
         _join_ranges(sentence, vocabulary)
     if sentence.terms:
         sentence.terms.sort(key=START)
-        _assign_roles(sentence)
+        _assign_roles(sentence, masked, vocabulary)
     return masked
 
 
@@ -187,7 +191,7 @@ def _join_ranges(sentence: Sentence, vocabulary: Vocabulary) -> None:
     sentence.anchors = joined
 
 
-def _assign_roles(sentence: Sentence) -> None:
+def _assign_roles(sentence: Sentence, masked: str, vocabulary: Vocabulary) -> None:
     """`from X`, `to X`, `X sent`, `X received`. A verb with no named actor gives a direction, if anything."""
     terms, low = sentence.terms, sentence.low
     for term, following in zip(terms, [*terms[1:], None], strict=False):
@@ -206,5 +210,8 @@ def _assign_roles(sentence: Sentence) -> None:
                 following.role = term.role
             elif following.kind == "direction" and term.kind != "self":
                 following.role = "sender"  # someone acts, so the word may not be from the subject's side
+        goods = term.role and GOODS.search(masked, max(0, term.start - 24), term.start)
+        if goods and (goods[1] in TRADE or (goods[1] in vocabulary.known_words and goods[1] not in MONEY)):
+            term.role = ""
         if low.startswith("'s", term.end) and not low.startswith("'s account", term.end):
             term.role = ""

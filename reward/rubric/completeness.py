@@ -11,6 +11,7 @@ from reward.money import show
 from reward.rubric.core import PASSED, Context, Finding
 from reward.rubric.facts.binding import holding
 from reward.rubric.facts.figures import describes, in_currency
+from reward.rubric.facts.scopes import is_total
 from reward.rubric.facts.subject import names_subject
 
 SUBSTANCE = 4  # words of its own, in a section that names nothing from the ledger
@@ -108,7 +109,7 @@ def total_stated(context: Context) -> Finding | None:
         if isinstance(amount := claim.mention, Amount) and amount.hedge in ("", "about") and not amount.ranged:
             # A row's own amount is the total where it is alone in its currency or direction.
             alone = (len(evidence) <= 2 or not claim.sentence.anchors) and holding(evidence, amount)
-            exact += [amount] * bool(claim.kind == "total" or alone)
+            exact += [amount] * bool(claim.kind == "total" or alone or is_total(claim.sentence, amount))
     if _indiscriminate(context):  # or a list of every subtotal is sure to hit the right one
         exact = exact[: len(evidence.sums)]
     stated = {c for total, c in evidence.totals for a in exact if describes(a, total) and in_currency(a, c)}

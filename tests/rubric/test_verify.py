@@ -44,6 +44,8 @@ TRUE = [
     "It paid £2,450 to Thames Freight on April 22 [T007] for shipping.",
     "Corner Grill paid invoice 2207 on April 3 [T004].",
     "The subject is Kestrel Imports (account ending 1234).",
+    "Leg 1, 30 March: it received $120,000 [T002].",
+    "It paid £2,450 for shipping from Thames Freight [T007].",
     "98.6% left within 24 hours.",
     "3月30日收到12万美元[T002]，次日转出11.84万美元[T003]。",
 ]
@@ -95,6 +97,8 @@ FALSE = [
     ("direction", "It received $118,400 from Bramble Ventures FZE [T003]."),
     ("direction", "Outgoing wires totaled $207,500."),
     ("direction", "| T003 | March 31 | $118,400 | In |"),
+    ("direction", "| Id | Paid in | Paid out |\n| T003 | 118,400 | |"),
+    ("direction", "| Id | From | To |\n| T002 | Kestrel Imports | Aster Holdings |"),
     ("party", "$118,400 went to Dogwood Capital Ltd [T003]."),
     ("party", "$118,400 went to Dogwood on March 31."),
     ("party", "$118,400 went to Victor Lindqvist [T003]."),

@@ -11,6 +11,7 @@ from reward.rubric.facts.ledger import Group, Ledger
 
 Contradiction = tuple[str, Term, str]  # kind, the words at fault, what the ledger says
 WAYS = {"in": "came into the account", "out": "left the account", "other": "moved between other parties"}
+SIGNS = {" -": "out", " +": "in"}
 NAME_LINK = re.compile(r",? (?:and|&) |, |[、和及与]")
 CHANNEL_BEFORE = re.compile(
     r" (?:(?:deposit|withdrawal|transfer|payment|credit)s? )?(?:of |for )?"
@@ -45,6 +46,8 @@ def contradictions(
         and not (agreed and _is_next_hop(term, group, ledger))
     ]
     strangers = [term for term in close if term.kind == "stranger" and term.role and not _after_the(sentence, term)]
+    if _signed_as_it_moved(sentence, group, cores):  # "-$500, olives from Vale": the sign is the claim about direction
+        miscast = [term for term in miscast if _party(term, group) not in group.by("party")]
     if miscast:
         yield "direction" if _party(miscast[0], group) in group.by("party") else "party", miscast[0], route
     elif others and not named and not any(_is_next_hop(term, group, ledger) and not term.role for term in others):
@@ -75,6 +78,11 @@ def contradictions(
 
 def _party(term: Term, group: Group) -> str:
     return group.account if term.kind == "self" else term.value
+
+
+def _signed_as_it_moved(sentence: Sentence, group: Group, cores: Sequence[Mention]) -> bool:
+    signs = {SIGNS.get(sentence.before(core, 2)) for core in cores if isinstance(core, Amount)}
+    return not signs.isdisjoint(group.by("direction"))
 
 
 def _listed_with(sentence: Sentence, term: Term, group: Group) -> set[str]:
