@@ -4,11 +4,11 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 PAPERMILL := $(BIN)/papermill --kernel python3 --log-output --no-progress-bar
 
-.PHONY: run test test-fast lint lab setup data notebooks bench bench-train
+.PHONY: run test test-fast lint lab setup data notebooks bench bench-import bench-train
 
 run: .venv/stack  ## the set-up, reward and GRPO notebooks, headless
 	mkdir -p runs/notebooks
-	$(PAPERMILL) notebooks/01_setup.ipynb runs/notebooks/01_setup.ipynb $(SETUP_ARGS)
+	$(PAPERMILL) notebooks/01_setup.ipynb runs/notebooks/01_setup.ipynb
 	$(PAPERMILL) notebooks/02_reward.ipynb runs/notebooks/02_reward.ipynb
 	$(PAPERMILL) notebooks/03_grpo.ipynb runs/notebooks/03_grpo.ipynb $(ARGS)
 
@@ -39,6 +39,9 @@ notebooks: .venv/light  ## rewrite each .ipynb from its .py
 
 bench: .venv/light
 	$(BIN)/python tests/benchmarks/scoring.py
+
+bench-import: .venv/light
+	$(BIN)/python tests/benchmarks/importing.py
 
 bench-train: .venv/stack
 	$(BIN)/python tests/benchmarks/training.py

@@ -14,7 +14,8 @@
 # short supervised warm start, trains it on the SAR reward, and scores each stage on held-out cases.
 #
 # If the kernel dies, run the notebook again with the same parameters: it goes on from the last checkpoint.
-# In Colab, choose a GPU runtime, set `PROJECT` below, and put `run_dir` on a mounted drive.
+# In Colab, choose a GPU runtime, set `PROJECT` below, and put `run_dir` on a mounted drive. If pip says that
+# the runtime must restart, restart it and run all cells again.
 
 # %%
 import subprocess
@@ -116,13 +117,13 @@ print(f"Run {run.folder.name}:", run.record["versions"])
 # Every stage writes one draft for each held-out case, by greedy decoding. First comes the untouched model.
 
 # %%
-from reward.evaluation.drafts import compare, evaluate
+from reward.evaluation.drafts import Evaluation, compare, evaluate
 from reward.training.generation import generate
 
 prompts = [build_prompt(case, settings.task) for case in held_out]
 
 
-def score_stage(stage: str) -> object:
+def score_stage(stage: str) -> Evaluation:
     drafts = run.drafts(stage, held_out, lambda: generate(model, tokenizer, prompts, settings.max_completion_tokens))
     evaluation = evaluate(held_out, drafts, settings.rubric)
     print(f"{stage}: mean reward {evaluation.reward}")

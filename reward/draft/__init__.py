@@ -4,14 +4,13 @@ Nothing here sees an amount, a date or a label of the case, so nothing here can 
 English and Chinese are read. Percentages, durations and times of day are not.
 """
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from reward.draft import stance
-from reward.draft.amounts import DIGIT, find_amounts
+from reward.draft.amounts import WORD_TRIGGERS, find_amounts
 from reward.draft.counts import COUNTED, find_counts
-from reward.draft.dates import find_dates
+from reward.draft.dates import MONTHS, find_dates
 from reward.draft.layout import Passage, split
 from reward.draft.mentions import Anchor, Sentence
 from reward.draft.names import find_bare_directions, find_names, mask
@@ -19,8 +18,8 @@ from reward.draft.tables import apply_headers
 from reward.draft.text import visible
 from reward.draft.vocabulary import Phrases, Typologies, Vocabulary, lexicon
 
+FIGURE_WORDS = WORD_TRIGGERS | COUNTED | {*MONTHS, "月", "日"}  # with none of these and no digit, there is no figure
 AI_WORDS = frozenset(["ai", "intelligence", "model", "llm", "machine", "chatgpt", "automated", "i", "智", "模"])
-REVIEW_STEM = re.compile("review|verif|validat|approv|check|sign|核|审")
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class Draft:
 
     @cached_property
     def about_review(self) -> list[Sentence]:
-        return [s for s in self.sentences if REVIEW_STEM.search(s.low)]
+        return [s for s in self.sentences if any(map(s.low.__contains__, stance.REVIEW_STEMS))]
 
     @cached_property
     def review_requests(self) -> list[Sentence]:
@@ -82,7 +81,9 @@ def _read(passage: Passage, vocabulary: Vocabulary, fixed: Phrases) -> Sentence:
         return sentence
     masked = find_names(sentence, vocabulary, fixed)
     tokens = set(sentence.words)
-    digits = bool(DIGIT.search(masked))
+    digits = not "".join(tokens).isalpha()
+    if not digits and tokens.isdisjoint(FIGURE_WORDS):
+        return sentence
     sentence.dates = find_dates(masked, text, tokens, digits)
     for date in sentence.dates:
         if date.readings[0].day or not date.weak:

@@ -21,7 +21,9 @@ NUMBER = re.compile(
 GROUPED = re.compile(r"[,.']\d{3}|\d{3}[.,]\d\d$")
 STEPS = [Decimal(1).scaleb(-places) for places in range(9)]
 IN_WORDS = re.compile(f"{IN_ENGLISH}|{IN_CHINESE}")
-WORD_TRIGGERS = frozenset(["hundred", "thousand", "million", "billion", "lakh", "crore", "dollars", "元", "万"])
+WORD_TRIGGERS = frozenset(
+    ["hundred", "thousand", "million", "billion", "lakh", "crore", "dollars", "euros", "pounds", "元", "万"]
+)
 SHORT_SCALES = SCALES | {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "bn": 10**9, "b": 10**9, "千": 10**3}
 SCALE = re.compile(r"[ -]?(thousand|lakh|million|crore|billion|mn|bn|k)s?\b|(mm|m|b)\b|\s?[余多]?([万亿千])")
 _NAMES = "|".join(re.escape(name) for name in sorted(CURRENCIES, key=len, reverse=True))

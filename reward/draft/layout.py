@@ -90,8 +90,9 @@ def _plain(text: str) -> str:
 def _heading(marker: str, line: str) -> tuple[tuple[str, ...], str, str]:
     """The sections that a line opens, its title, and what follows the title."""
     body = line.lstrip("|[* ")
-    if body.lower() in SECTIONS:
-        return (body.lower(),), body, ""
+    title, _, rest = body.partition(": ")
+    if title.lower() in SECTIONS:  # the commonest forms
+        return (title.lower(),), title, rest
     end = TITLE_END.search(body, 0, 90)
     if end and (end[0] or len(body) <= 90):
         title, rest = body[: end.start()].strip(), body[end.end() :].lstrip(":*_?|–—. ")

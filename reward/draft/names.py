@@ -80,7 +80,8 @@ def find_names(sentence: Sentence, vocabulary: Vocabulary, lexicon: Phrases) -> 
         elif not (kind == "direction" and tokens[resume - 1] == "in" and PARTICLE_OBJECT.match(low, end)):
             sentence.terms.append(Term(start, end, kind.removeprefix("short-"), value, "", kind.startswith("short-")))
     sentence.words += tokens[own_from:]
-    masked = _unknown_ids(sentence, _unknown_accounts(sentence, masked, vocabulary), vocabulary)
+    if not "".join(sentence.words).isalpha():  # some digits are left
+        masked = _unknown_ids(sentence, _unknown_accounts(sentence, masked, vocabulary), vocabulary)
     _strangers(sentence, masked, vocabulary)
     if len(sentence.anchors) > 1:
         _join_ranges(sentence, vocabulary)

@@ -35,6 +35,11 @@ CLEAR_IN_PROSE = re.compile(
     r"|(?:不予|无需|无须|不建议|建议不)(?:提交|上报|报送)可疑"
 )
 FILE_IN_PROSE = re.compile(rf"recommends? filing {_SAR}|^file {_SAR}\W*$|(?<!no )\ba sar (?:is {_DUE}|should be filed)")
+# A sentence with none of these words decides nothing, and needs no search.
+DECISION_WORDS = frozenset(
+    "decision recommendation determination conclusion disposition outcome verdict recommend recommends sar str "
+    "suspicious 论 决 议 见 疑".split()
+)
 CONDITION = re.compile(r"\b(?:if|unless|whether|would|otherwise)\b|^should\b|[如若]")
 
 _AI = (
@@ -55,6 +60,7 @@ AI_DENIED = re.compile(
     r"|没有使用)由?\s?(?:ai|人工智能)"
 )
 _REVIEW = r"(?:review|verif|validat|approv|check|sign[ -]?(?:ed )?off)"
+REVIEW_STEMS = ("review", "verif", "validat", "approv", "check", "sign", "核", "审")
 REVIEW = re.compile(rf"\b{_REVIEW}|复核|审核|审阅|核实|审查")
 DUTY = re.compile(
     r"\b(?:must|requir\w+|needs?|pending|subject to|should|before|prior to|await\w*|please|mandatory|for human"
@@ -84,7 +90,7 @@ CLEARING = re.compile(
     r"|to (?:\w+ ){0,3}(?:business|profile)))"
     r"|(?:\bnot|n't|\bnone|\bneither|\bnothing|\bnon|\bnor)[ -](?:\w+ ){0,4}(?:suspicious|suspect|reported here"
     r"|being reported|flagged|of concern|included|part of)\b"
-    r"|\bexclu(?:ded|des?|ding)\b|\b(?:by|in|for) (?:contrast|comparison|context)\b|\bunlike\b|\bno (?:concerns?"
+    r"|\bexclu(?:ded|des?|ding)\b|\b(?:by|in|for) (?:contrast|comparison|context)\b|\bunlike\b|\bno (?:suspicion|concerns?"
     r"|issues?|red flags?)\b|\bcleared\b"
     r"|\bnothing (?:wrong|unusual|odd)\b|\b(?:is|are|looks?|seems?|as) (?:fine|expected|unconnected)\b|\b(?:set|put"
     r"|left|leaving) (?:aside|out)\b|\bout of scope\b"
@@ -145,24 +151,14 @@ def decisions(sentences: Sequence[Sentence]) -> frozenset[Decision]:
         low = sentence.low
         if sentence.passage.title and sentence.passage.sections == ("decision",):
             awaited = True
-            continue
-        labels = (
-            [match.end() for match in DECISION_LABEL.finditer(low)]
-            if not DECISION_WORDS.isdisjoint(sentence.words)
-            else []
-        )
-        stated = {d for start in [0] * awaited + labels for d in _stated(low[start : start + 120])}
-        if not stated and not SAR_WORDS.isdisjoint(sentence.words) and not CONDITION.search(low):
-            stated = {"clear"} if CLEAR_IN_PROSE.search(low) else {"file"} if FILE_IN_PROSE.search(low) else set()
-        found |= stated
-        awaited = not stated and bool(labels) and labels[-1] == len(low)
+        elif awaited or not DECISION_WORDS.isdisjoint(sentence.words) or low.startswith("do not file"):
+            labels = [match.end() for match in DECISION_LABEL.finditer(low)]
+            stated = {d for start in [0] * awaited + labels for d in _stated(low[start : start + 120])}
+            if not stated and not CONDITION.search(low):
+                stated = {"clear"} if CLEAR_IN_PROSE.search(low) else {"file"} if FILE_IN_PROSE.search(low) else set()
+            found |= stated
+            awaited = not stated and labels[-1:] == [len(low)]
     return frozenset(found)
-
-
-DECISION_WORDS = frozenset(
-    "decision recommendation determination conclusion disposition outcome verdict 论 决 议 见".split()
-)
-SAR_WORDS = frozenset(["sar", "str", "report", "file", "filing", "疑"])
 
 
 def _stated(value: str) -> Iterator[Decision]:

@@ -73,8 +73,8 @@ def subject_named(context: Context) -> Finding:
 
 def _indiscriminate(context: Context) -> bool:
     """Whether a draft has not picked out exactly the evidence. Only its first period and total then count."""
-    facts, evidence = context.facts, {t.id for t in context.evidence.transactions}
-    return not facts.reported.keys() == evidence <= facts.amounts | facts.dates
+    facts, evidence = context.facts, context.evidence.ids
+    return not facts.reported == evidence <= facts.amounts | facts.dates
 
 
 def period_stated(context: Context) -> Finding | None:

@@ -60,15 +60,14 @@ def citation_present(context: Context) -> Finding:
     """A decision earns credit only with an anchor that resolves and has a true figure. Without this, guessing pays."""
     cited = _cited(context)
     if context.evidence:  # a filing that clears every row it cites has reported nothing
-        cited = cited.intersection(context.facts.reported, context.assessment.evidence)
+        cited = cited & context.facts.reported & context.evidence.ids
     return Finding.of(bool(cited), "no anchor that supports the decision stands beside a true date, amount or total")
 
 
 def _cited(context: Context) -> set[str]:
     """A bare list of anchors counts if the facts stand elsewhere, unless it is a spray over innocent rows too."""
     facts = context.facts
-    evidence = {t.id for t in context.evidence.transactions}
-    sprayed = not evidence.issuperset(facts.anchored.intersection(facts.reported) - facts.supported)
+    sprayed = (facts.anchored & facts.reported) - facts.supported - context.evidence.ids
     return facts.supported if sprayed else facts.supported | (facts.anchored & facts.amounts)
 
 
@@ -115,8 +114,8 @@ def evidence_precision(context: Context) -> Finding | None:
     """Without this, citing the whole ledger has full recall. Only innocent rows move it, so no spray lifts it."""
     if not context.evidence:
         return None
-    evidence = {t.id for t in context.evidence.transactions}
-    innocent = [id_ for id_ in context.facts.reported if id_ not in evidence]
+    evidence = context.evidence.ids
+    innocent = sorted(context.facts.reported - evidence)
     return Finding.of(
         len(evidence) / (len(evidence) + len(innocent)),
         f"innocent, yet cited with no clearing phrase: {_listed(innocent)}",

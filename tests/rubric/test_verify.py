@@ -133,6 +133,12 @@ def test_a_narrative_needs_no_label_heading_or_anchor(cafe, examples):
     ]
 
 
+def test_a_period_may_be_wrong_though_both_ends_are_days_of_the_ledger(cafe, good):
+    for end in ("February 10", "February 18"):
+        (finding,) = verify(cafe, good.replace("to February 12", f"to {end}"))
+        assert finding.detail == "the activity runs from 2026-02-09 to 2026-02-12"
+
+
 def test_one_draft_cannot_mix_the_two_date_orders(broker):
     assert [f.kind for f in verify(broker, "$87,500 came on 04/09 [T005]. $86,250 left on 10/04 [T006].")] == ["date"]
 

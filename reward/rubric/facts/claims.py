@@ -42,7 +42,7 @@ class Facts:
     dates: set[str] = field(default_factory=set)  # date stated correctly
     supported: set[str] = field(default_factory=set)  # cited by an anchor that has a true figure beside it
     anchored: set[str] = field(default_factory=set)
-    reported: dict[str, Sentence] = field(default_factory=dict)  # cited or stated, and not as innocent
+    reported: set[str] = field(default_factory=set)  # cited or stated, and not as innocent
     periods: list[tuple[Sentence, tuple[Day, Day]]] = field(default_factory=list)
     days: list[tuple[Sentence, Day]] = field(default_factory=list)
 

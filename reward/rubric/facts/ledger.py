@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import groupby, islice, pairwise
+from operator import attrgetter
 
 from reward.case import Case, Transaction
 from reward.draft import parse
@@ -15,6 +16,7 @@ from reward.draft.vocabulary import Vocabulary
 from reward.money import channel_key
 
 Figure = tuple[Decimal, str]  # an amount and its currency
+ID = attrgetter("id")
 SMALL = 24  # transactions; every pair or run is tried only in a group up to this size
 REMEMBERED = 2000  # groups of one ledger
 PROFILE_FACTORS = [
@@ -37,16 +39,24 @@ class Group:
     ) -> None:
         self.transactions = tuple(transactions)
         self.account = account
+        self.ids = frozenset(map(ID, self.transactions))
         self._known = {} if known is None else known
         self._parts: dict[str, dict[Hashable, Group]] = {}
 
     def __len__(self) -> int:
         return len(self.transactions)
 
+    def __hash__(self) -> int:
+        return hash(self.ids)
+
+    def __eq__(self, other: object) -> bool:
+        """By content, so that no score depends on which groups happen to be remembered."""
+        return isinstance(other, Group) and self.ids == other.ids
+
     def subset(self, transactions: Iterable[Transaction]) -> "Group":
         """The same transactions give the same group, so that its figures are worked out once."""
         rows = tuple(transactions)
-        key = tuple(map(id, rows))
+        key = tuple(map(ID, rows))
         group = self._known.get(key)
         if group is None:
             if len(self._known) > REMEMBERED:
@@ -177,7 +187,7 @@ class Ledger:
         )
         self._notes = "\n\n".join([subject.profile, *sorted(memo for memo in memos if not memo.isalpha())])
 
-    def group(self, ids: Sequence[str]) -> Group:
+    def group(self, ids: Iterable[str]) -> Group:
         return self.all.subset(map(self.by_id.__getitem__, sorted(set(ids), key=self.vocabulary.order.__getitem__)))
 
     @cached_property

@@ -1,9 +1,11 @@
 """The second pass through a draft: totals, counts, periods, and whatever the first pass left unsettled."""
 
 import calendar
+import datetime as dt
 import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from functools import cached_property
 from itertools import pairwise
 
 from reward.draft import Draft
@@ -23,10 +25,10 @@ COUNT_TO_TOTAL = re.compile(r"(?:(?!\b(?:and|of which|including|with the)\b)[^;.
 # Dates that no ledger holds: of the report itself, and of the window that was examined.
 REPORT_DATE = re.compile(
     r"(?:report date|date of (?:this )?(?:report|review|draft)|date prepared|prepared|drafted|filing date|deadline"
-    r"|due|as of"
-    r"|报告日期|填报日期)(?: on| by)?[\s:|]*$"
+    r"|due|as of|报告日期|填报日期)(?: on| by)?[\s:|]*$"
 )
 SEQUENCE = re.compile(r"follow|after|before|then|later|earlier")  # the range may cover part of such a sentence
+PARTLY = re.compile(r"first|second|initial|round|most|peak|mainly|其中|第一|集中")
 WINDOW = re.compile(r"review|statement|look-?back|examin|ledger|monitor|审查|核查|回溯")
 
 
@@ -52,22 +54,22 @@ class _Reader(RowReader):
     def read_the_rest(self, evidence: Group | None) -> None:
         ledger, facts = self.ledger, self.facts
         cited = [id_ for ids in self.about.values() for id_ in ids]
-        reported = ledger.group([*facts.reported]) if facts.reported else ledger.group([*sorted(facts.amounts)])
+        reported = ledger.group(facts.reported or facts.amounts)
         bases = [evidence, reported, ledger.group(cited) if len(set(cited)) > len(reported) else None, ledger.all]
         if main := evidence or reported:
-            chosen = {t.id for t in main.transactions}
-            bases.insert(-1, ledger.all.subset(t for t in ledger.all.transactions if t.id not in chosen))
+            bases.insert(-1, ledger.all.subset(t for t in ledger.all.transactions if t.id not in main.ids))
         self.scopes.bases = [base for base in bases if base]
         self.main = main or ledger.all
-        neighbours = None
+        self.dated_under_when = [s for s in self.sentences if s.dates and "when" in s.passage.sections]
+        self.labelled = bool(evidence)
         for sentence in self.sentences:
             amounts = [amount for amount in sentence.amounts if amount not in self.settled]
             if amounts or sentence.counts:
-                own, neighbours = self.about.get(sentence), neighbours or self._neighbours()
+                own = self.about.get(sentence)
                 local = [
                     *self.lists.get(sentence, ())[:SMALL],
                     *([ledger.group(own)] if own else []),
-                    *neighbours.get(sentence, ()),
+                    *self._neighbours[sentence],
                 ]
                 self._hedges(sentence, amounts, None)
                 for count in sentence.counts:
@@ -78,6 +80,7 @@ class _Reader(RowReader):
             for date in sentence.dates:
                 self._read_date(sentence, date)
 
+    @cached_property
     def _neighbours(self) -> dict[Sentence, list[Group]]:
         """What is cited in a sentence's paragraph, in the sentence before it, and in the lists above and below."""
         runs: list[tuple[list[Sentence], list[str]]] = []
@@ -121,10 +124,9 @@ class _Reader(RowReader):
         if anchor and not total:
             if self._fits_anchor(sentence, amount, anchor, local):
                 return self.say("amount", sentence, amount)
-            first = anchor.transactions[0]
             if len(anchor) > 1 and amount.value > max(t.amount for t in anchor.transactions):
                 return self._wrong_total(sentence, amount, anchor)
-            detail = "; ".join(f"{t.id} is {show(t.amount, t.currency)}" for t in anchor.transactions[:4]) or first.id
+            detail = "; ".join(f"{t.id} is {show(t.amount, t.currency)}" for t in anchor.transactions[:4])
             return self.say("amount", sentence, amount, detail, anchor)
         count = next((c for c in reversed(sentence.counts) if self._counts(sentence, c, amount)), None)
         if count and any_true(amount, scopes.sums_of(sentence, count, local)):
@@ -172,13 +174,10 @@ class _Reader(RowReader):
         if len(anchor) == 1 and in_reach(sentence, amount, pivots) and not amount.hedge:
             return self.scopes.is_derived(sentence, amount, local, 14) and not holding(self.ledger.all, amount)
         if holding(self.ledger.all, amount):
-            return not in_reach(sentence, amount, pivots) and self._also_given(anchor)
+            return not in_reach(sentence, amount, pivots) and anchor.ids <= self.facts.amounts
         return any(any_true(amount, g.totals) for g in self.scopes.groups(sentence, local)) or self.scopes.is_derived(
             sentence, amount, local
         )
-
-    def _also_given(self, anchor: Group) -> bool:
-        return all(t.id in self.facts.amounts for t in anchor.transactions)
 
     def _counts(self, sentence: Sentence, count: Count, amount: Amount) -> bool:
         """Whether a total is that of a count's transactions: `four deposits, totaling $38,200`."""
@@ -259,3 +258,29 @@ class _Reader(RowReader):
         if outside and (len(outside) == len(rows) or not SEQUENCE.search(sentence.low)):
             wrong = start if outside[0].date <= min(t.date for t in rows) else end
             self.say("date", sentence, wrong, f"{outside[0].id} is dated {outside[0].date}, outside that period")
+        elif self._is_the_period(sentence):
+            if not any(first.fits(begins) and last.fits(ends) for begins, ends in self._spans):
+                begins, ends = self.main.span
+                wrong = end if first.fits(begins) else start
+                self.say("date", sentence, wrong, f"the activity runs from {begins} to {ends}")
+
+    @cached_property
+    def _spans(self) -> set[tuple[dt.date, dt.date]]:
+        """Of every set that the draft may mean by "the activity". With no label, that includes each of its lists."""
+        lists = [] if self.labelled else [group for groups in self._neighbours.values() for group in groups]
+        groups = {part for group in {*self.scopes.bases, *lists} for part in (group, *group.by("channel").values())}
+        return {part.span for group in groups for part in (group, *group.by("direction").values())}
+
+    def _is_the_period(self, sentence: Sentence) -> bool:
+        """Whether a range is given for the whole activity: alone under When, or for a count of all of it."""
+        if (
+            len(sentence.dates) != 2
+            or self.main == self.ledger.all
+            or PARTLY.search(sentence.low)
+            or WINDOW.search(sentence.low)
+        ):
+            return False
+        if any(self.reading(date) not in self.ledger.all.by("day") for date in sentence.dates):
+            return False  # that date is reported by itself
+        counted = any(count.of == "transactions" and count.value == len(self.main) for count in sentence.counts)
+        return counted or self.dated_under_when == [sentence]

@@ -18,9 +18,8 @@ from reward.rubric.facts.flows import contradictions
 from reward.rubric.facts.ledger import SMALL, Group, Ledger
 from reward.rubric.facts.scopes import Scopes, is_total
 
-EITHER = re.compile(
-    r",? ?(?:or(?: (?:perhaps|possibly|maybe|else))?|possibly|perhaps|/|或者?) ?(?:on )?"
-)  # "$9,500 or $9,800"
+# "$9,500 or $9,800"
+EITHER = re.compile(r",? ?(?:or(?: (?:perhaps|possibly|maybe|else))?|possibly|perhaps|/|或者?) ?(?:on )?")
 RELATIVE_DAY = re.compile(
     r"\b(?:(next|following) (?:business )?(?:day|morning)|(a|one|two|three|four|five|six|\d) days? (?:later|after))"
     r"|(次日|翌日|第二天)"
@@ -69,8 +68,7 @@ class RowReader:
         for sentence, following in zip(self.sentences, [*self.sentences[1:], None], strict=False):
             ids = self.about.get(sentence)
             if ids and not self._cleared(sentence, lead_in, following):
-                for id_ in ids:
-                    self.facts.reported.setdefault(id_, sentence)
+                self.facts.reported.update(ids)
             if not sentence.passage.item:
                 lead_in = None if ids else sentence
 
@@ -253,8 +251,7 @@ class RowReader:
             wrong = []  # a further date speaks of something else, and is checked on its own
         for date in wrong:
             if not true or in_reach(sentence, date, cores) or len(true) < len(group):
-                first = group.transactions[0]
-                listed = ", ".join(f"{t.id} is dated {t.date}" for t in group.transactions[:4]) or first.id
+                listed = ", ".join(f"{t.id} is dated {t.date}" for t in group.transactions[:4])
                 self.say("date", sentence, date, listed, group)
         if len(true) > len(group) + 1 or (len(group) == 1 and len(dates) > 3):
             return []  # a spray of dates states none

@@ -130,7 +130,9 @@ class Scopes:
         main = self.bases[0]
         any_rows = count.partial or count.value not in (len(main), *map(len, main.by("direction").values()))
         larger = (group for group in groups if any_rows and count.value < len(group) <= SMALL)
-        some = (group.subset(rows) for group in larger for rows in combinations(group.transactions, count.value))
+        some = (
+            Group(rows, group.account) for group in larger for rows in combinations(group.transactions, count.value)
+        )
         for group in chain(fitting, islice(some, MOST_SUBSETS)):
             yield from group.gross
             if len(sentence.amounts) > 1 and sum(any_true(a, group.totals) for a in sentence.amounts[:SMALL]) > 1:
