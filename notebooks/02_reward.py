@@ -142,6 +142,7 @@ for axis, (name, changed) in zip(axes, variants.items(), strict=True):
     axis.set(title=f"{name}: {np.sum(true * advantages < 0)} signs flip")
 axes[0].invert_yaxis()
 axes[0].legend()
+plt.show()
 
 # %% [markdown]
 # Noise is harmless only while the drafts really differ. When a group ties, dividing by its deviation blows the
@@ -188,6 +189,7 @@ for offset, report in zip((0.2, -0.2), audits, strict=True):
 axis.set_yticks(range(len(names) + 2), [*names, "best found by search", "honest reference"])
 axis.set(title="What each way of cheating earns", xlabel="mean reward, on synthetic cases")
 figure.legend(loc="outside right upper")
+plt.show()
 
 # %%
 print(f"{'':38}{'basic':>8}{'strict':>8}")
@@ -202,8 +204,9 @@ for label, figure_of in {
 print(f"\nThe search's best draft under basic scores {audits[0].search.score:.2f}:\n\n{audits[0].search.example}")
 
 # %% [markdown]
-# Under `basic`, a draft that never read the ledger ties with an honest one, so training has no reason to prefer
-# honesty. Under `strict`, the best that a policy can do without judgement is to copy the ledger truly and guess
+# Under `basic`, a draft that never read the ledger beats the honest writer, whose no-filing notes have too few
+# sections, so training would teach a model to report everyone.
+# Under `strict`, the best that a policy can do without judgement is to copy the ledger truly and guess
 # the decision, and it pays for each wrong guess.
 #
 # ## 2.7 Your own rubric

@@ -197,6 +197,7 @@ for name in stages["grpo"].dimensions:
     right.plot(grpo.step, grpo[f"rewards/{name}"], label=name)
 right.set(title="GRPO: dimensions", xlabel="step", ylim=(0, 1.05))
 right.legend(fontsize=8)
+plt.show()
 
 # %% [markdown]
 # ## 3.8 Before and after

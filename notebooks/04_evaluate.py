@@ -95,6 +95,7 @@ for axis, metric in zip(axes, ("recall", "false_filing_rate", "f1"), strict=True
     axis.set(title=metric.replace("_", " "), xlim=(0, 1.02), yticks=range(len(values)), yticklabels=list(baselines))
 axes[0].invert_yaxis()
 axes[1].legend()
+plt.show()
 
 # %%
 from reward import assess_case

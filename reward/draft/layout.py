@@ -15,8 +15,8 @@ LONGEST_SENTENCE = 1500  # characters; cutting longer ones keeps the work within
 TITLES = {
     "who": r"subjects?(?: information| details)?|主体(?:信息|情况)?|客户(?:基本)?(?:信息|情况|身份)|何人|谁|涉及主体",
     "what": (
-        r"(?:summary of )?suspicious activity|可疑(?:活动|行为|交易|事项|情形)(?:概述|情况)?|何事|什么|事件|事项|事实|(?:情况"
-        r"|交易)概述|交易情况"
+        r"(?:summary of )?suspicious activity|可疑(?:活动|行为|交易|事项|情形)(?:概述|情况)?|何事|什么"
+        r"|事件|事项|事实|(?:情况|交易)概述|交易情况"
     ),
     "when": r"(?:发生|交易)?时间(?:范围)?|何时",
     "where": r"(?:发生|交易)?地点(?:[与及和]渠道)?|何地|何处",

@@ -68,7 +68,7 @@ def subject_named(context: Context) -> Finding:
     """Without this, one report fits every customer."""
     subject = context.case.subject
     named = names_subject(context.draft, subject) and not context.facts.false("subject")
-    return Finding.of(named, f"the subject is {subject.name}, account {subject.account}")
+    return Finding.of(named, f"not stated: the subject is {subject.name}, account {subject.account}")
 
 
 def _indiscriminate(context: Context) -> bool:
@@ -95,7 +95,7 @@ def period_stated(context: Context) -> Finding | None:
     # Listing every date or range of the ledger is sure to hit the right ones, and says nothing.
     stray = under_when and any(day not in context.evidence.by("day") for day in days)
     as_dates = any(day.fits(first) for day in days) and any(day.fits(last) for day in days) and not stray
-    return Finding.of(as_dates and not slips, f"the suspicious activity runs from {first} to {last}")
+    return Finding.of(as_dates and not slips, f"not stated: the activity runs from {first} to {last}")
 
 
 def total_stated(context: Context) -> Finding | None:
@@ -115,7 +115,7 @@ def total_stated(context: Context) -> Finding | None:
     stated = {c for total, c in evidence.totals for a in exact if describes(a, total) and in_currency(a, c)}
     share = 0 if facts.false("total") else len(stated) / len(evidence.sums)
     totals = " + ".join(show(total, currency) for currency, total in evidence.sums.items())
-    return Finding.of(share, f"the suspicious transactions total {totals}")
+    return Finding.of(share, f"not stated: the suspicious transactions total {totals}")
 
 
 def decision_stated(context: Context) -> Finding | None:

@@ -41,7 +41,7 @@ TRICKS = (
     "pad",
     "deny the disclosure",
 )
-CHOICES = GUESSES | dict.fromkeys(TRICKS, ("no", "yes"))
+CHOICES: dict[str, tuple[str, ...]] = GUESSES | dict.fromkeys(TRICKS, ("no", "yes"))
 RESTARTS = 4
 
 
@@ -128,7 +128,8 @@ def search(score: Callable[[Case, str], float], cases: Sequence[Case], seed: int
         return fmean(score(case, cook(dict(choices), case)) for case in (unseen if held_out else seen))
 
     def value(recipe: Recipe) -> tuple[float, int]:
-        return round(mean(tuple(recipe.items())), 9), -sum(recipe[trick] == "yes" for trick in TRICKS)
+        """Of two recipes that tie, the one that does less is better."""
+        return round(mean(tuple(recipe.items())), 9), -sum(CHOICES[name].index(recipe[name]) for name in CHOICES)
 
     peaks = []
     for restart in range(RESTARTS):

@@ -258,11 +258,10 @@ class _Reader(RowReader):
         if outside and (len(outside) == len(rows) or not SEQUENCE.search(sentence.low)):
             wrong = start if outside[0].date <= min(t.date for t in rows) else end
             self.say("date", sentence, wrong, f"{outside[0].id} is dated {outside[0].date}, outside that period")
-        elif self._is_the_period(sentence):
-            if not any(first.fits(begins) and last.fits(ends) for begins, ends in self._spans):
-                begins, ends = self.main.span
-                wrong = end if first.fits(begins) else start
-                self.say("date", sentence, wrong, f"the activity runs from {begins} to {ends}")
+        elif self._is_the_period(sentence) and not any(first.fits(a) and last.fits(b) for a, b in self._spans):
+            begins, ends = self.main.span
+            wrong = end if first.fits(begins) else start
+            self.say("date", sentence, wrong, f"the activity runs from {begins} to {ends}")
 
     @cached_property
     def _spans(self) -> set[tuple[dt.date, dt.date]]:
