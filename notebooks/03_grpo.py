@@ -203,6 +203,7 @@ plt.show()
 # ## 3.8 Before and after
 #
 # The brackets are 95% intervals. If the paired interval includes 0, this run has not shown that GRPO helped.
+# Read the last two columns too: a model that always gives one decision can still have a fair mean reward.
 
 # %%
 print("GRPO minus warm start:", compare(stages["grpo"], stages["warm_start"])["reward"])

@@ -139,6 +139,11 @@ def test_a_period_may_be_wrong_though_both_ends_are_days_of_the_ledger(cafe, goo
         assert finding.detail == "the activity runs from 2026-02-09 to 2026-02-12"
 
 
+def test_a_wrong_count_gives_the_ledgers(cafe):
+    for text, size in (("Four cash deposits", 3), ("Three cash withdrawals", 0)):
+        assert [finding.detail for finding in verify(cafe, text)] == [f"the ledger has {size}"]
+
+
 def test_one_draft_cannot_mix_the_two_date_orders(broker):
     assert [f.kind for f in verify(broker, "$87,500 came on 04/09 [T005]. $86,250 left on 10/04 [T006].")] == ["date"]
 

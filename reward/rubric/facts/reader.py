@@ -113,8 +113,8 @@ class _Reader(RowReader):
             )
         if self.scopes.count_is_true(sentence, count, local):
             return self.say("count", sentence, count)
-        likeliest = next(self.scopes.counted(sentence, count, ()), self.main)
-        return self.say("count", sentence, count, f"the ledger has {size_of(likeliest, count)}")
+        likeliest = next(self.scopes.counted(sentence, count, ()), None)
+        return self.say("count", sentence, count, f"the ledger has {size_of(likeliest, count) if likeliest else 0}")
 
     def _read_amount(self, sentence: Sentence, amount: Amount, local: list[Group]) -> None:
         scopes, anchor = self.scopes, self.doubtful.get(amount)
