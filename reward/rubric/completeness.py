@@ -10,7 +10,7 @@ from reward.draft.stance import clears
 from reward.money import show
 from reward.rubric.core import PASSED, Context, Finding
 from reward.rubric.facts.binding import holding
-from reward.rubric.facts.figures import describes, in_currency
+from reward.rubric.facts.figures import any_true, describes, in_currency
 from reward.rubric.facts.scopes import is_total
 from reward.rubric.facts.subject import names_subject
 
@@ -110,7 +110,9 @@ def total_stated(context: Context) -> Finding | None:
             # A row's own amount is the total where it is alone in its currency or direction.
             alone = (len(evidence) <= 2 or not claim.sentence.anchors) and holding(evidence, amount)
             exact += [amount] * bool(claim.kind == "total" or alone or is_total(claim.sentence, amount))
-    if _indiscriminate(context):  # or a list of every subtotal is sure to hit the right one
+    if evidence.ids.isdisjoint(facts.amounts) and not all(any_true(amount, evidence.totals) for amount in exact):
+        exact = []  # with no evidence stated, one right total among others is luck
+    elif _indiscriminate(context):  # or a list of every subtotal is sure to hit the right one
         exact = exact[: len(evidence.sums)]
     stated = {c for total, c in evidence.totals for a in exact if describes(a, total) and in_currency(a, c)}
     share = 0 if facts.false("total") else len(stated) / len(evidence.sums)
