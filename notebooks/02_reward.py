@@ -22,6 +22,7 @@ PROJECT = ""  # in Colab: this project's "git+https://..." URL, or the path of a
 
 if PROJECT:
     url = PROJECT if "://" in PROJECT else Path(PROJECT).resolve().as_uri()
+    url = url.replace("git+file:///", "git+file://localhost/")  # older pips want a host
     command = [sys.executable, "-m", "pip", "install", f"sar-reward @ {url}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as pip:
         for line in pip.stdout:
