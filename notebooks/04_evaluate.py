@@ -51,8 +51,8 @@ seed = 0
 # %%
 from reward.notebook import parameters
 
-texts = ("amlworld", "cases", "drafts", "against", "report", "judge_url", "judge_model")
-given = parameters(globals(), dict.fromkeys(texts, str) | {"seed": int})
+_texts = ("amlworld", "cases", "drafts", "against", "report", "judge_url", "judge_model")
+given = parameters(globals(), dict.fromkeys(_texts, str) | {"seed": int})
 
 # %% [markdown]
 # ## 4.1 Two sources of truth
