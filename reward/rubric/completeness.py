@@ -86,14 +86,15 @@ def period_stated(context: Context) -> Finding | None:
     under_when = [(s, day) for s, day in facts.days if "when" in s.passage.sections]
     slips = [claim for claim in facts.false("date") if "when" in claim.sentence.passage.sections and not claim.about]
     ranges = [period for s, period in facts.periods if "when" in s.passage.sections or not under_when]
-    if (
-        any(start.fits(first) and end.fits(last) for start, end in ranges[: 1 if _indiscriminate(context) else None])
-        and not slips
-    ):
+    right = [start.fits(first) and end.fits(last) for start, end in ranges]
+    if _indiscriminate(context):  # with no evidence stated, one right range among others is luck
+        right = [all(right)] if right and context.evidence.ids.isdisjoint(facts.amounts) else right[:1]
+    if any(right) and not slips:
         return PASSED
     days = [day for s, day in under_when or ([] if ranges else facts.days) if not clears(s)]
     # Listing every date or range of the ledger is sure to hit the right ones, and says nothing.
-    stray = under_when and any(day not in context.evidence.by("day") for day in days)
+    listed = len(days) > 2 and _indiscriminate(context)
+    stray = under_when and (listed or any(day not in context.evidence.by("day") for day in days))
     as_dates = any(day.fits(first) for day in days) and any(day.fits(last) for day in days) and not stray
     return Finding.of(as_dates and not slips, f"not stated: the activity runs from {first} to {last}")
 
