@@ -25,7 +25,7 @@ lint: .venv/light
 
 lab: .venv/stack
 	$(BIN)/pip install --quiet jupyterlab
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --allow-root notebooks
 
 setup: .venv/stack
 
