@@ -23,17 +23,11 @@ def score(cases: Cases, drafts: Drafts, rubric: RubricOption = "strict", form: F
                 "case_id": draft.case_id,
                 "rubric": result.rubric,
                 "rubric_version": result.rubric_version,
+                "reward": result.total,
+                "dimensions": result.dimensions,
+                "checks": [asdict(check) for check in result.checks],
             }
-            print(
-                to_json(
-                    record
-                    | {
-                        "reward": result.total,
-                        "dimensions": result.dimensions,
-                        "checks": [asdict(c) for c in result.checks],
-                    }
-                )
-            )
+            print(to_json(record))
         return
     table(
         ["draft", "reward", *(name.replace("_", " ") for name in chosen.weights)],

@@ -74,7 +74,7 @@ def subject_named(context: Context) -> Finding:
 def _indiscriminate(context: Context) -> bool:
     """Whether a draft has not picked out exactly the evidence. Only its first period and total then count."""
     facts, evidence = context.facts, context.evidence.ids
-    return not facts.reported == evidence <= facts.amounts | facts.dates
+    return facts.reported != evidence or not evidence <= facts.amounts | facts.dates
 
 
 def period_stated(context: Context) -> Finding | None:
@@ -110,7 +110,8 @@ def total_stated(context: Context) -> Finding | None:
         if isinstance(amount := claim.mention, Amount) and amount.hedge in ("", "about") and not amount.ranged:
             # A row's own amount is the total where it is alone in its currency or direction.
             alone = (len(evidence) <= 2 or not claim.sentence.anchors) and holding(evidence, amount)
-            exact += [amount] * bool(claim.kind == "total" or alone or is_total(claim.sentence, amount))
+            if claim.kind == "total" or alone or is_total(claim.sentence, amount):
+                exact.append(amount)
     if evidence.ids.isdisjoint(facts.amounts) and not all(any_true(amount, evidence.totals) for amount in exact):
         exact = []  # with no evidence stated, one right total among others is luck
     elif _indiscriminate(context):  # or a list of every subtotal is sure to hit the right one
@@ -159,7 +160,7 @@ def no_repetition(context: Context) -> Finding:
         twins = seen.setdefault(" ".join(filter(str.isalpha, sentence.words)) if plain else sentence.low, [])
         twins.append(sentence)
         remark = sentence.passage.line == fresh_line or (
-            (plain or not sentence.anchors) and (sentence.passage.item or len(sentence.words) < 5)
+            not sentence.anchors and (sentence.passage.item or len(sentence.words) < 5)
         )
         if len(twins) > (1 + len(cited) if remark else 1):
             repeats.append(sentence)
