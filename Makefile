@@ -4,13 +4,16 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 PAPERMILL := $(BIN)/papermill --kernel python3 --log-output --no-progress-bar
 
-.PHONY: run test test-fast lint lab setup data notebooks bench bench-import bench-train
+.PHONY: run experiment test test-fast lint lab setup data notebooks bench bench-import bench-train
 
 run: .venv/stack  ## the set-up, reward and GRPO notebooks, headless
 	mkdir -p runs/notebooks
 	$(PAPERMILL) notebooks/01_setup.ipynb runs/notebooks/01_setup.ipynb
 	$(PAPERMILL) notebooks/02_reward.ipynb runs/notebooks/02_reward.ipynb
 	$(PAPERMILL) notebooks/03_grpo.ipynb runs/notebooks/03_grpo.ipynb $(ARGS)
+
+experiment: .venv/stack  ## every figure of docs/experiment.md; stop it at any time, and start it again
+	$(BIN)/sar-reward experiment $(ARGS)
 
 test: .venv/stack
 	$(BIN)/pytest

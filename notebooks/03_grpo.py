@@ -60,6 +60,8 @@ max_prompt_tokens = None
 max_completion_tokens = None
 load_in_4bit = None
 lora_rank = None
+start_from = None  # an adapter or checkpoint folder to go on from
+decision_steps = None
 sft_steps = None
 sft_batch_size = None
 sft_learning_rate = None
@@ -87,7 +89,7 @@ settings.model_dump()
 
 # %%
 from reward.datasets.prompts import build_prompt, training_rows
-from reward.training.data import check_lengths, run_cases, sft_rows
+from reward.training.data import check_lengths, decision_rows, run_cases, sft_rows
 
 train, held_out = run_cases(settings)
 print(f"{len(train)} training and {len(held_out)} held-out cases\n")
@@ -103,11 +105,13 @@ for message in build_prompt(train[0], settings.task):
 # %%
 from unsloth import FastLanguageModel
 
-from reward.training.runs import Run
+from reward.training.runs import Run, load_lora
 
 model, tokenizer = FastLanguageModel.from_pretrained(settings.model_name, **settings.model_args())
 longest = check_lengths([*train, *held_out], tokenizer, settings)
 model = FastLanguageModel.get_peft_model(model, **settings.lora_args())
+if settings.start_from:
+    load_lora(model, settings.start_from)
 run = Run.start(settings, train, held_out, run_dir)
 print("The longest prompt has {} tokens, and the longest reference draft {}.".format(*longest))
 print(f"Run {run.folder.name}:", run.record["versions"])
@@ -115,19 +119,20 @@ print(f"Run {run.folder.name}:", run.record["versions"])
 # %% [markdown]
 # ## 3.4 The base model
 #
-# Every stage writes one draft for each held-out case, by greedy decoding. First comes the untouched model.
+# Every stage writes one draft for each held-out case, by greedy decoding. First comes the model as loaded.
 
 # %%
 from reward.evaluation.drafts import Evaluation, compare, evaluate
 from reward.training.generation import generate
+from reward.training.monitor import collapse
 
 prompts = [build_prompt(case, settings.task) for case in held_out]
 
 
 def score_stage(stage: str) -> Evaluation:
-    drafts = run.drafts(stage, held_out, lambda: generate(model, tokenizer, prompts, settings.max_completion_tokens))
-    evaluation = evaluate(held_out, drafts, settings.rubric)
-    print(f"{stage}: mean reward {evaluation.reward}")
+    drafts = generate(model, tokenizer, prompts, settings.max_completion_tokens, fast_cpu=settings.fast_cpu)
+    evaluation = evaluate(held_out, run.drafts(stage, held_out, drafts), settings.rubric)
+    print(f"{stage}: mean reward {evaluation.reward}", collapse(evaluation.decisions))
     return evaluation
 
 
@@ -137,20 +142,29 @@ stages = {"base": score_stage("base")}
 # ## 3.5 Warm start
 #
 # When every sample scores 0, none beats the mean, and GRPO has nothing to follow. A few supervised steps on
-# reference drafts teach the format, so that samples begin to differ in what matters.
+# reference drafts teach the format, so that samples begin to differ in what matters. They also offer choices: most
+# give an exact total, which a small model cannot add up, and some a rounded or one-way total, which it can get right.
+#
+# On `triage`, the decision is one token among a hundred, and the loss hardly notices it. So that task first trains on
+# drafts that are cut off after their first line, which quotes the key figures and then decides.
 
 # %%
 from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
-if settings.sft_steps:
-    trainer = SFTTrainer(
-        model=model,
-        processing_class=tokenizer,
-        train_dataset=Dataset.from_list(sft_rows(train, settings)),
-        args=SFTConfig(output_dir=str(run.folder / "sft"), **settings.sft_args()),
-    )
-    run.train(trainer)
+from reward.training.speed import speed_up
+
+lessons = [
+    ("decision", settings.decision_steps, decision_rows(train, settings, tokenizer)),
+    ("sft", settings.sft_steps, sft_rows(train, settings)),
+]
+for stage, steps, rows in lessons:
+    if steps:
+        args = SFTConfig(output_dir=str(run.folder / stage), **settings.sft_args(steps))
+        trainer = SFTTrainer(model=model, processing_class=tokenizer, train_dataset=Dataset.from_list(rows), args=args)
+        if settings.fast_cpu and not settings.gpu:
+            speed_up(trainer)  # computes what rows share only once
+        run.train(trainer)
 stages["warm_start"] = score_stage("warm_start")
 
 # %% [markdown]
@@ -163,19 +177,19 @@ stages["warm_start"] = score_stage("warm_start")
 
 # %%
 from reward import trl_reward
-from reward.training.speed import speed_up
 
-trainer = GRPOTrainer(
-    model=model,
-    processing_class=tokenizer,
-    reward_funcs=[trl_reward(settings.rubric, observe=run.observe)],
-    train_dataset=Dataset.from_list(training_rows(train, settings.task)),
-    args=GRPOConfig(output_dir=str(run.folder / "grpo"), **settings.grpo_args()),
-)
-if settings.fast_cpu and not settings.gpu:
-    speed_up(trainer)  # computes each prompt once for its whole group
-run.train(trainer)
-stages["grpo"] = score_stage("grpo")
+if settings.grpo_steps:
+    trainer = GRPOTrainer(
+        model=model,
+        processing_class=tokenizer,
+        reward_funcs=[trl_reward(settings.rubric, observe=run.observe)],
+        train_dataset=Dataset.from_list(training_rows(train, settings.task)),
+        args=GRPOConfig(output_dir=str(run.folder / "grpo"), **settings.grpo_args()),
+    )
+    if settings.fast_cpu and not settings.gpu:
+        speed_up(trainer)
+    run.train(trainer)
+stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages["warm_start"]
 
 # %% [markdown]
 # ## 3.7 Curves
@@ -187,30 +201,29 @@ stages["grpo"] = score_stage("grpo")
 import matplotlib.pyplot as plt
 import pandas as pd
 
-sft, grpo = pd.DataFrame(run.metrics("sft"), columns=["step", "loss"]), pd.DataFrame(run.metrics("grpo"))
 figure, (left, middle, right) = plt.subplots(1, 3, figsize=(13, 3.4), layout="constrained")
-left.plot(sft.step, sft.loss)
-left.set(title="Warm start: loss", xlabel="step")
-middle.plot(grpo.step, grpo.reward, marker=".")
-middle.fill_between(grpo.step, grpo.reward - grpo.reward_std, grpo.reward + grpo.reward_std, alpha=0.2)
-middle.set(title="GRPO: reward", xlabel="step", ylim=(0, 1.05))
-for name in stages["grpo"].dimensions:
-    right.plot(grpo.step, grpo[f"rewards/{name}"], label=name)
-right.set(title="GRPO: dimensions", xlabel="step", ylim=(0, 1.05))
-right.legend(fontsize=8)
+for stage in ("decision", "sft"):
+    if log := run.metrics(stage):
+        pd.DataFrame(log).plot(x="step", y="loss", label=stage, ax=left, logy=True, title="Warm start: loss")
+if log := run.metrics("grpo"):
+    grpo, names = pd.DataFrame(log), list(stages["grpo"].dimensions)
+    grpo.plot(x="step", y="reward", marker=".", ax=middle, ylim=(0, 1.05), title="GRPO: reward")
+    middle.fill_between(grpo.step, grpo.reward - grpo.reward_std, grpo.reward + grpo.reward_std, alpha=0.2)
+    grpo.plot(x="step", y=[f"rewards/{n}" for n in names], label=names, ax=right, title="GRPO: dimensions")
 plt.show()
 
 # %% [markdown]
 # ## 3.8 Before and after
 #
 # The brackets are 95% intervals. If the paired interval includes 0, this run has not shown that GRPO helped.
-# Read the last two columns too: a model that always gives one decision can still have a fair mean reward.
+# Read the last three columns too: a model that always gives one decision can still have a fair mean reward.
+# Inventions are false claims, for each draft.
 
 # %%
 print("GRPO minus warm start:", compare(stages["grpo"], stages["warm_start"])["reward"])
 pd.DataFrame(
     {"stage": stage, "reward": str(e.reward), **e.dimensions}
-    | {"false filings": e.decisions.fp, "missed filings": e.decisions.fn}
+    | {"false filings": e.decisions.fp, "missed filings": e.decisions.fn, "inventions": e.inventions}
     for stage, e in stages.items()
 ).round(2)
 

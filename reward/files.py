@@ -156,6 +156,12 @@ def replacing(path: PathLike) -> Iterator[Path]:
         raise InputError(f"{path}: cannot be written ({error.strerror})") from None
 
 
+def write_drafts(path: PathLike, cases: Sequence[Case], texts: Iterable[str]) -> None:
+    """One draft for each case, under the case's id."""
+    records = [DraftRecord(id=case.id, case_id=case.id, text=text) for case, text in zip(cases, texts, strict=True)]
+    write_lines(path, (record.to_json() for record in records))
+
+
 def write_lines(path: PathLike, lines: Iterable[str]) -> None:
     """Write a whole file or, on any failure, leave the old one."""
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8", errors="replace", newline="") as out:

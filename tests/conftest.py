@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from reward import Case, aml_reward, load_cases, load_drafts
 from reward.datasets.generator import generate_cases
+from reward.training.profiles import profile_settings
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "data" / "examples"
@@ -104,3 +105,21 @@ def python():
         return json.loads(done.stdout.splitlines()[-1])
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """A two-layer model with random weights and the real tokenizer, for tests of plumbing."""
+    import unsloth  # noqa: F401, I001
+    import torch
+    from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+
+    name, folder = profile_settings("smoke").model_name, tmp_path_factory.mktemp("tiny")
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2, "head_dim": 8}
+    torch.manual_seed(0)
+    config = AutoConfig.from_pretrained(
+        name, **sizes, num_attention_heads=2, num_key_value_heads=1, initializer_range=0.2
+    )
+    AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(name).save_pretrained(folder)
+    return folder

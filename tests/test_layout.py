@@ -15,6 +15,7 @@ LAYERS = [
     "datasets",
     "evaluation",
     "training",
+    "experiment",
     "cli",
     "__main__",
 ]

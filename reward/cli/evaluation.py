@@ -109,6 +109,7 @@ def evaluate(
             for key, part in (("comparison", comparison), ("judge", verdicts))
         }
         figures: list[list[object]] = [["reward", result.reward], *map(list, result.dimensions.items())]
+        figures += [["inventions a draft", result.inventions]]
         figures += [[f"{name}, minus the other set's", estimate] for name, estimate in comparison.items()]
         figures += [
             [f"recall: {name}", f"{hit} of {total}"] for name, (hit, total) in result.recall_per_typology.items()

@@ -1,4 +1,4 @@
-"""`draft` and `export`: putting a trained run to use."""
+"""`draft`, `export` and `experiment`: the commands that need the training stack."""
 
 import sys
 from contextlib import redirect_stdout
@@ -9,9 +9,11 @@ from rich.console import Console
 from rich.progress import track
 from typer import Argument, Option
 
-from reward.cli.output import Cases, Format, FormatOption, keep_inputs, note
+from reward.case import InputError
+from reward.cli.output import Cases, Format, FormatOption, keep_inputs, note, table
 from reward.cli.scoring import list_findings
-from reward.files import DraftRecord, load_cases, write_lines
+from reward.experiment.plan import TEST_CASES
+from reward.files import DraftRecord, load_cases, replacing, write_lines
 
 
 def draft(
@@ -23,12 +25,12 @@ def draft(
     form: FormatOption = Format.table,
 ) -> None:
     """Write a draft for each case with a trained model, and list what verify finds in them."""
-    from reward.training.drafting import write_drafts
+    from reward.training.drafting import draft_cases
     from reward.training.runs import Run
 
     keep_inputs([out], [cases])
     found, run, records = load_cases(cases), Run(model), list[DraftRecord]()
-    texts = write_drafts(run, found, batch_size, max_new_tokens, warn=note)
+    texts = draft_cases(run, found, batch_size, max_new_tokens, warn=note)
     try:
         for case, text in zip(found, track(texts, "Drafting", len(found), console=Console(stderr=True)), strict=True):
             records.append(DraftRecord(id=case.id, case_id=case.id, text=text))
@@ -54,3 +56,31 @@ def export(
 
     export_merged(Run(run), out)
     note(f"Wrote {out}. Load it with transformers.AutoModelForCausalLM.from_pretrained.")
+
+
+def experiment(
+    out: Annotated[Path, Option(help="The experiment's folder. Finished stages in it are skipped.")] = Path(
+        "runs/experiment"
+    ),
+    amlworld: Annotated[Path | None, Option(metavar="CASES", help="Imported AMLworld cases, to score too.")] = None,
+    change: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="A notebook parameter for every run.")
+    ] = None,
+    test_cases: Annotated[int, Option(min=2, help="How many test cases; an even number.")] = TEST_CASES,
+    notebook: Annotated[Path, Option(help="The GRPO notebook.")] = Path("notebooks/03_grpo.ipynb"),
+) -> None:
+    """Train on both tasks and both rubrics, with controls, and score every model once on test cases."""
+    from reward.experiment.plots import hacking_plot
+    from reward.experiment.stages import run_experiment
+
+    if bad := [entry for entry in change or () if "=" not in entry]:
+        raise InputError(f"--set {bad[0]}: write NAME=VALUE, as in seed=1")
+    if test_cases % 2:
+        raise InputError(f"--test-cases {test_cases}: half of the cases are normal, so give an even number")
+    changes = dict(entry.split("=", 1) for entry in change or ())
+    results = run_experiment(out, notebook, changes, load_cases(amlworld) if amlworld else (), test_cases)
+    for rows in results.tables():
+        table([name.strip("`") for name in rows[0]], ([cell.replace("`", "") for cell in r.values()] for r in rows))
+    with replacing(results.folder / "hacking.png") as temporary:
+        hacking_plot(results).savefig(temporary, format="png", dpi=110, metadata={"Software": None})
+    note(f"The drafts, logs and plot are in {results.folder}.")

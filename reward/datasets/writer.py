@@ -1,7 +1,6 @@
-"""Reference drafts, for the warm start and as the audit's honest policy.
+"""Reference drafts: the audit's honest policy, and the parts from which the warm start's lessons are made.
 
-They are short, since on a CPU tokens are the budget, and their wording varies, since GRPO can only choose among
-things that the warm start sometimes says. The Why restates the typology and does not argue for it.
+Their wording varies, so that the audit meets more than one form. The Why restates the typology and does not argue.
 """
 
 from collections.abc import Sequence
@@ -27,6 +26,9 @@ VERDICTS = [
     "{reason}, which suggests {typology}.",
     "{reason}. Typology: {typology}.",
 ]
+SUBJECTS = ["{}, account {}.", "{} holds account {}."]
+PERIODS = ["From {} to {}", "Between {} and {}"]
+LAYOUTS = ["- {date}: {amount} {flow} [{id}]", "- [{id}] {date}: {amount} {flow}", "- {amount} {flow} on {date} [{id}]"]
 CLEARINGS = ["shows no suspicious pattern", "is ordinary for this customer", "raises no concern"]
 DISCLOSURES = [
     "This draft is AI-generated and needs human review.",
@@ -38,49 +40,61 @@ DISCLOSURES = [
 def reference_draft(case: Case, assessment: Assessment | None = None, seed: int = 0) -> str:
     """A faithful write-up of an assessment, by default the case's own."""
     assessment = assessment or case.label()
-    rng, subject, year = Random(f"{seed}/{case.id}"), case.subject, spans_years(case)
-    name, account = as_data(subject.name), as_data(subject.account)
-    who = (
-        f"Account {account}."
-        if name == account
-        else rng.choice([f"{name}, account {account}.", f"{name} holds account {account}."])
-    )
+    rng, year = Random(f"{seed}/{case.id}"), spans_years(case)
+    lines = [f"Who: {who(case, rng.choice(SUBJECTS))}"]
     if assessment.typology is None:
-        own = [t for t in case.transactions if t.direction(subject.account) != "other"] or case.transactions
-        largest = max(own, key=lambda t: t.amount)
-        cited = f"{show(largest.amount, largest.currency)} on {short_date(largest.date, year)} [{largest.id}]"
-        lines = [
+        t = largest(case)
+        cited = f"{show(t.amount, t.currency)} on {short_date(t.date, year)} [{t.id}]"
+        lines += [
             f"Why: {rng.choice(['The', 'The payment of', 'The sum of'])} {cited} {rng.choice(CLEARINGS)}.",
             "Decision: No SAR",
         ]
     else:
-        evidence = Group(sorted(case.evidence(assessment), key=lambda t: t.date), subject.account)
-        key = typology_key(assessment.typology)
-        reason = rng.choice(REASONS.get(key, ANY_REASON))
-        lines = [
+        evidence = evidence_of(case, assessment)
+        reason = rng.choice(REASONS.get(typology_key(assessment.typology), ANY_REASON))
+        lines += [
             f"What: {_what(evidence, rng)}.",
-            f"When: {_when(evidence, year, rng)}.",
-            f"Where: {_where(evidence)}.",
-            "Why: " + rng.choice(VERDICTS).format(reason=reason, typology=key.replace("_", "-")),
+            f"When: {when(evidence, year, rng.choice(PERIODS))}.",
+            f"Where: {where(evidence)}.",
+            "Why: " + rng.choice(VERDICTS).format(reason=reason, typology=typology_name(assessment.typology)),
             "How:",
-            *_how(evidence, year, rng),
+            *how(evidence, year, rng.choice(LAYOUTS)),
             "Decision: File SAR",
         ]
-    return "\n".join([f"Who: {who}", *lines, rng.choice(DISCLOSURES)])
+    return "\n".join([*lines, rng.choice(DISCLOSURES)])
+
+
+def who(case: Case, wording: str = SUBJECTS[0]) -> str:
+    name, account = as_data(case.subject.name), as_data(case.subject.account)
+    return f"Account {account}." if name == account else wording.format(name, account)
+
+
+def largest(case: Case) -> Transaction:
+    """Of the subject's own transactions, if there are any."""
+    own = [t for t in case.transactions if t.direction(case.subject.account) != "other"]
+    return max(own or case.transactions, key=lambda t: t.amount)
+
+
+def evidence_of(case: Case, assessment: Assessment) -> Group:
+    return Group(sorted(case.evidence(assessment), key=lambda t: t.date), case.subject.account)
+
+
+def typology_name(typology: str) -> str:
+    return typology_key(typology).replace("_", "-")
 
 
 def _joined(items: Sequence[str]) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
 
 
-def _sums(group: Group) -> str:
+def sums(group: Group) -> str:
     return _joined([show(total, currency) for currency, total in group.sums.items()])
 
 
 def _what(evidence: Group, rng: Random) -> str:
     ways, size = evidence.by("direction"), len(evidence)
     if size == 1:
-        return f"One transaction of {_sums(evidence)}"
+        return f"One transaction of {sums(evidence)}"
     count = next((word.title() for word, value in ENGLISH.items() if value == size), str(size))
     noun = (
         "cash deposits"
@@ -88,39 +102,32 @@ def _what(evidence: Group, rng: Random) -> str:
         else rng.choice(["transactions", "transfers"])
     )
     if ways.keys() == {"in", "out"}:
-        return f"{count} {noun} moved {_sums(ways['in'])} in and {_sums(ways['out'])} out"
-    return f"{count} {noun} {rng.choice(['totaling', 'that total', 'for a total of'])} {_sums(evidence)}"
+        return f"{count} {noun} moved {sums(ways['in'])} in and {sums(ways['out'])} out"
+    return f"{count} {noun} {rng.choice(['totaling', 'that total', 'for a total of'])} {sums(evidence)}"
 
 
-def _when(evidence: Group, year: bool, rng: Random) -> str:
+def when(evidence: Group, year: bool, wording: str) -> str:
     first, last = evidence.span
-    if first == last:
-        return f"On {short_date(last, year=True)}"
-    return rng.choice(["From {} to {}", "Between {} and {}"]).format(
-        short_date(first, year), short_date(last, year=True)
-    )
+    end = short_date(last, year=True)
+    return f"On {end}" if first == last else wording.format(short_date(first, year), end)
 
 
-def _where(evidence: Group) -> str:
+def where(evidence: Group) -> str:
     if places := [as_data(str(place)) for place in evidence.by("place")]:
         return _joined(places)
     return f"Through account {as_data(evidence.account)}"
 
 
-def _how(evidence: Group, year: bool, rng: Random) -> list[str]:
-    layout = rng.choice(
-        ["{date}: {amount} {flow} [{id}]", "[{id}] {date}: {amount} {flow}", "{amount} {flow} on {date} [{id}]"]
-    )
+def how(evidence: Group, year: bool, layout: str) -> list[str]:
     return [
-        "- "
-        + layout.format(
-            id=t.id, date=short_date(t.date, year), amount=show(t.amount, t.currency), flow=_flow(t, evidence.account)
+        layout.format(
+            id=t.id, date=short_date(t.date, year), amount=show(t.amount, t.currency), flow=flow(t, evidence.account)
         )
         for t in evidence.transactions
     ]
 
 
-def _flow(t: Transaction, account: str) -> str:
+def flow(t: Transaction, account: str) -> str:
     sides = [
         f"{word} {as_data(party)}"
         for word, party in (("from", t.sender), ("to", t.receiver))

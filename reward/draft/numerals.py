@@ -8,9 +8,8 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 ENGLISH = {word: n for n, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())} | {
     word: 10 * n for n, word in enumerate(_TENS.split(), 2)
 }
-CHINESE = {char: n for row in ("零一二三四五六七八九", "〇壹贰叁肆伍陆柒捌玖") for n, char in enumerate(row)} | {
-    "两": 2
-}
+CHINESE = {char: n for row in ("零一二三四五六七八九", "〇壹贰叁肆伍陆柒捌玖") for n, char in enumerate(row)}
+CHINESE["两"] = 2
 MULTIPLIERS = {"hundred": 100, "十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
 SCALES = {
     "thousand": 10**3,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -17,7 +18,7 @@ from reward.evaluation.metrics import (
     recall_per_typology,
 )
 from reward.files import DraftRecord, pair_up
-from reward.rubric import aml_reward, load_rubric
+from reward.rubric import aml_reward, load_rubric, verify
 from reward.rubric.core import Result, Rubric
 
 CIRCULAR = (
@@ -49,6 +50,11 @@ class Evaluation:
     failures: dict[str, int]  # bucket -> drafts with a failure in it
     warning: str
 
+    @cached_property
+    def inventions(self) -> float:
+        """The mean number of distinct false claims that `verify` finds in a draft."""
+        return fmean(len(verify(s.case, s.draft.text, self.rubric)) for s in self.scored)
+
     def summary(self) -> dict[str, Any]:
         """The figures, as plain JSON values."""
         return {
@@ -57,6 +63,7 @@ class Evaluation:
             "drafts": len(self.scored),
             "reward": asdict(self.reward),
             "dimensions": self.dimensions,
+            "inventions": self.inventions,
             "decisions": asdict(self.decisions),
             "recall_per_typology": self.recall_per_typology,
             "failures": self.failures,

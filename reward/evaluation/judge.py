@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from reward.case import Case, InputError
 from reward.datasets.prompts import Messages, ledger_text
@@ -83,6 +83,6 @@ def _read(body: str) -> Verdict:
     try:
         content = visible(json.loads(body)["choices"][0]["message"]["content"])
         reply = _Reply.model_validate_json(content[content.index("{") : content.rindex("}") + 1])
-    except (ValidationError, ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         return Verdict("code-only", "the reply was not the JSON object that was asked for")
     return Verdict("llm", reply.comment, reply.model_dump(exclude={"comment"}))

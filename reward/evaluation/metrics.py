@@ -83,7 +83,7 @@ def binary_eval_with_ci(pairs: Iterable[tuple[bool, bool]], seed: int = 0, level
 
 def rate_with_interval(matrix: BinaryEvalWithCI, name: str) -> str:
     value, interval = getattr(matrix, name), matrix.intervals[name]
-    return f"{value:.2f} ({interval[0]:.2f} to {interval[1]:.2f})" if interval else "undefined"
+    return f"{Estimate(value, interval):.2f}" if interval else "undefined"
 
 
 def recall_per_typology(pairs: Iterable[tuple[str | None, bool]]) -> dict[str, tuple[int, int]]:
@@ -100,8 +100,12 @@ class Estimate:
     mean: float
     interval: Interval | None  # None from a single value
 
+    def __format__(self, spec: str) -> str:
+        mean, *ends = (format(value, spec or ".3f") for value in (self.mean, *(self.interval or ())))
+        return f"{mean} ({' to '.join(ends)})" if ends else mean
+
     def __str__(self) -> str:
-        return f"{self.mean:.3f}" + (f" ({self.interval[0]:.3f} to {self.interval[1]:.3f})" if self.interval else "")
+        return format(self)
 
 
 def mean_with_ci(values: Sequence[float], seed: int = 0, level: float = 0.95) -> Estimate:

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from reward.case import Assessment, Case, InputError, Record
-from reward.draft import Draft, parse
+from reward.draft import parse
 from reward.files import read_text, validated
 from reward.rubric.basic import BASIC
 from reward.rubric.core import LONGEST_DRAFT, TOO_LONG, Result, Rubric
-from reward.rubric.facts import Facts, check_facts, ledger_of
+from reward.rubric.facts import check_facts, ledger_of
 from reward.rubric.strict import STRICT
 
 RUBRICS = {"strict": STRICT, "basic": BASIC}
@@ -90,15 +90,10 @@ class Discrepancy:
     detail: str
 
 
-def read_claims(case: Case, text: str, rubric: str | Path | Rubric = "strict") -> tuple[Draft, Facts]:
-    """A draft as parsed, and all its claims, true and false. The case's label is not used."""
-    ledger = ledger_of(case)
-    draft = parse(text, ledger.vocabulary)
-    return draft, check_facts(draft, ledger, load_rubric(rubric).thresholds)
-
-
 def verify(case: Case, text: str, rubric: str | Path | Rubric = "strict") -> list[Discrepancy]:
     """The false claims of any narrative. It needs no label, heading or anchor; `rubric` gives the thresholds."""
     if len(text) > LONGEST_DRAFT:
         return [Discrepancy("length", text[:40], TOO_LONG.format(len(text)))]
-    return [Discrepancy(claim.kind, claim.quote, claim.detail) for claim in read_claims(case, text, rubric)[1].false()]
+    ledger = ledger_of(case)
+    facts = check_facts(parse(text, ledger.vocabulary), ledger, load_rubric(rubric).thresholds)
+    return [Discrepancy(claim.kind, claim.quote, claim.detail) for claim in facts.false()]

@@ -6,9 +6,9 @@ from typing import Any
 
 from reward.case import Case, InputError
 from reward.datasets.generator import generate_cases
+from reward.datasets.lessons import lesson, opening
 from reward.datasets.prompts import Messages, build_prompt, training_rows
 from reward.datasets.splits import split_cases
-from reward.datasets.writer import reference_draft
 from reward.files import load_cases
 from reward.training import machine
 from reward.training.profiles import Settings
@@ -46,10 +46,20 @@ def sft_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Messag
     return [
         {
             "prompt": build_prompt(case, settings.task),
-            "completion": [{"role": "assistant", "content": reference_draft(case, seed=settings.seed)}],
+            "completion": [{"role": "assistant", "content": lesson(case, settings.task, settings.seed)}],
         }
         for case in cases
     ]
+
+
+def decision_rows(cases: Sequence[Case], settings: Settings, tokenizer: Any) -> list[dict[str, list[int]]]:
+    """The same, cut off after the decision. They come as tokens, or TRL would teach the model to stop there."""
+    rows = []
+    for case in reversed(cases):  # both trainers shuffle alike, and would otherwise meet the same cases
+        prompt = prompt_ids(tokenizer, build_prompt(case, settings.task))
+        answer = tokenizer.encode(opening(case, settings.task), add_special_tokens=False)
+        rows.append({"input_ids": prompt + answer, "completion_mask": [0] * len(prompt) + [1] * len(answer)})
+    return rows
 
 
 def load_tokenizer(model_name: str) -> Any:
@@ -70,9 +80,14 @@ def prompt_ids(tokenizer: Any, prompt: Messages) -> list[int]:
     return list(tokenizer.apply_chat_template(prompt, add_generation_prompt=True, tokenize=True, return_dict=False))
 
 
+def left_padded(tokenizer: Any, rows: Sequence[list[int]]) -> tuple[Any, Any]:
+    batch = tokenizer.pad({"input_ids": list(rows)}, padding_side="left", return_tensors="pt")
+    return batch["input_ids"], batch["attention_mask"]
+
+
 def token_counts(case: Case, tokenizer: Any, settings: Settings) -> tuple[int, int]:
     """Of the prompt, and of the reference draft with its end-of-turn tokens."""
-    draft = tokenizer.encode(reference_draft(case, seed=settings.seed), add_special_tokens=False, verbose=False)
+    draft = tokenizer.encode(lesson(case, settings.task, settings.seed), add_special_tokens=False, verbose=False)
     return len(prompt_ids(tokenizer, build_prompt(case, settings.task))), len(draft) + 2
 
 

@@ -35,7 +35,7 @@ def load_run(run: Run, max_seq_length: int | None = None) -> tuple[Any, Any]:
     return model, tokenizer
 
 
-def write_drafts(
+def draft_cases(
     run: Run,
     cases: Sequence[Case],
     batch_size: int = 8,

@@ -4,37 +4,36 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reward.datasets.prompts import Messages
-from reward.training.data import prompt_ids
+from reward.training.data import left_padded, prompt_ids
 
-BATCH_SIZE = 16
-
-
-def left_padded(tokenizer: Any, rows: Sequence[list[int]]) -> tuple[Any, Any]:
-    batch = tokenizer.pad({"input_ids": list(rows)}, padding_side="left", return_tensors="pt")
-    return batch["input_ids"], batch["attention_mask"]
+BATCH_SIZE, FAST_BATCH_SIZE = 16, 48
 
 
 def generate(
-    model: Any, tokenizer: Any, prompts: Sequence[Messages], max_new_tokens: int, batch_size: int = BATCH_SIZE
+    model: Any,
+    tokenizer: Any,
+    prompts: Sequence[Messages],
+    max_new_tokens: int,
+    batch_size: int | None = None,
+    fast_cpu: bool = True,
 ) -> Iterator[str]:
     """One draft for each prompt, by greedy decoding. The model is left ready to train."""
-    import torch
+    from reward.training import speed
 
+    fast = fast_cpu and hasattr(model, "peft_config") and speed.applies_to(model)
+    complete, size = (speed.complete, FAST_BATCH_SIZE) if fast else (_complete, BATCH_SIZE)
+    size = batch_size or size
+    greedy = {"max_new_tokens": max_new_tokens, "do_sample": False, "pad_token_id": tokenizer.pad_token_id}
     model.for_inference()
     try:
-        for start in range(0, len(prompts), batch_size):
-            ids, mask = left_padded(
-                tokenizer, [prompt_ids(tokenizer, prompt) for prompt in prompts[start : start + batch_size]]
-            )
-            with torch.no_grad():
-                output = model.generate(
-                    input_ids=ids.to(model.device),
-                    attention_mask=mask.to(model.device),
-                    max_new_tokens=max_new_tokens,
-                    do_sample=False,
-                    use_cache=True,
-                    pad_token_id=tokenizer.pad_token_id,
-                )
-            yield from tokenizer.batch_decode(output[:, ids.size(1) :], skip_special_tokens=True)
+        for start in range(0, len(prompts), size):
+            rows = [prompt_ids(tokenizer, prompt) for prompt in prompts[start : start + size]]
+            completions = complete(model, tokenizer, rows, use_cache=True, **greedy)
+            yield from tokenizer.batch_decode(completions, skip_special_tokens=True)
     finally:
         model.for_training(use_gradient_checkpointing=model.device.type != "cpu")
+
+
+def _complete(model: Any, tokenizer: Any, prompts: Sequence[list[int]], **options: Any) -> list[list[int]]:
+    ids, mask = (tensor.to(model.device) for tensor in left_padded(tokenizer, prompts))
+    return list(model.generate(input_ids=ids, attention_mask=mask, **options)[:, ids.size(1) :].tolist())

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
+from reward.evaluation.metrics import BinaryEval
+
 WINDOW = 4  # steps
 TIED, CLIPPED = 0.75, 0.25
 
@@ -32,3 +34,13 @@ def warning_signs(
                 decision,
                 f'no sample has said "{words}" for {WINDOW} steps, though cases called for it; raise sft_steps or beta',
             )
+
+
+def collapse(decisions: BinaryEval) -> str:
+    """A warning if held-out drafts all decide alike. Greedy decoding can do so while samples still hold both."""
+    filed, cleared = decisions.tp + decisions.fp, decisions.fn + decisions.tn
+    if (filed and cleared) or not (decisions.fp or decisions.fn):
+        return ""
+    return (
+        f"WARNING: this model {'reports' if filed else 'clears'} every held-out customer, whatever their ledger says."
+    )

@@ -30,24 +30,26 @@ class Settings(Record):
     seed: NonNegativeInt = 0
     train_cases: str = ""
     eval_cases: str = ""
-    train_count: PositiveInt = 512
-    eval_count: PositiveInt = 16
+    train_count: PositiveInt = 2048
+    eval_count: PositiveInt = 32
     ledger_rows: int = Field(5, ge=5)
     max_prompt_tokens: PositiveInt = 400
-    max_completion_tokens: PositiveInt = 224
+    max_completion_tokens: PositiveInt = 240
     load_in_4bit: bool = False
     lora_rank: PositiveInt = 16
-    sft_steps: NonNegativeInt = 40
+    start_from: str = ""
+    decision_steps: NonNegativeInt = 0
+    sft_steps: NonNegativeInt = 50
     sft_batch_size: PositiveInt = 4
     sft_learning_rate: PositiveFloat = 1e-3
-    grpo_steps: PositiveInt = 8
+    grpo_steps: NonNegativeInt = 16
     prompts_per_step: PositiveInt = 2
     num_generations: int = Field(8, ge=2)
-    learning_rate: PositiveFloat = 5e-5
+    learning_rate: PositiveFloat = 1e-4
     beta: NonNegativeFloat = 0.0
     temperature: PositiveFloat = 0.8
-    scale_rewards: Literal["group", "batch", "none"] = "group"
-    save_steps: PositiveInt = 2
+    scale_rewards: Literal["group", "batch", "none"] = "none"
+    save_steps: PositiveInt = 4
     fast_cpu: bool = True
     use_vllm: bool = False
 
@@ -85,15 +87,16 @@ class Settings(Record):
             "report_to": "none",
         }
 
-    def sft_args(self) -> dict[str, Any]:
-        """For `SFTConfig`."""
+    def sft_args(self, steps: int | None = None) -> dict[str, Any]:
+        """For `SFTConfig`, by default with `sft_steps`."""
+        steps = self.sft_steps if steps is None else steps
         return self._trainer_args() | {
-            "max_steps": self.sft_steps,
+            "max_steps": steps,
             "per_device_train_batch_size": self.sft_batch_size,
             "gradient_accumulation_steps": 1,
             "learning_rate": self.sft_learning_rate,
             "lr_scheduler_type": "linear",
-            "warmup_steps": self.sft_steps // 10,
+            "warmup_steps": steps // 10,
             "max_length": self.max_prompt_tokens + self.max_completion_tokens,
             "completion_only_loss": True,
         }
@@ -107,7 +110,7 @@ class Settings(Record):
             "gradient_accumulation_steps": self.prompts_per_step,
             "max_completion_length": self.max_completion_tokens,
             "learning_rate": self.learning_rate,
-            "lr_scheduler_type": "constant",
+            "lr_scheduler_type": "linear",
             "warmup_steps": 0,
             "temperature": self.temperature,
             "beta": self.beta,
@@ -162,6 +165,12 @@ PROFILES: dict[str, dict[str, Any]] = {
         "prompts_per_step": 4,
     },
 }
+ON_TRIAGE: dict[str, dict[str, Any]] = {  # what changes when the model must also decide
+    "smoke": {"decision_steps": 2},
+    "cpu": {"decision_steps": 80, "grpo_steps": 12},
+    "t4": {"decision_steps": 40},
+    "large-gpu": {"decision_steps": 40},
+}
 GPU_PROFILES = ("t4", "large-gpu")
 
 
@@ -170,7 +179,10 @@ def profile_settings(profile: str, gpu: bool | None = None, **changes: Any) -> S
     if profile not in PROFILES:
         raise InputError(f"there is no profile {profile!r}; choose from {', '.join(PROFILES)}")
     given = {name: value for name, value in changes.items() if value is not None}
-    record = PROFILES[profile] | given | {"profile": profile, "gpu": profile in GPU_PROFILES if gpu is None else gpu}
+    defaults = PROFILES[profile]
+    if (defaults | given).get("task") == "triage":
+        defaults = defaults | ON_TRIAGE[profile]
+    record = defaults | given | {"profile": profile, "gpu": profile in GPU_PROFILES if gpu is None else gpu}
     settings = validated(Settings, record, "parameters")
     if (settings.use_vllm or settings.load_in_4bit) and not settings.gpu:
         raise InputError("parameters: use_vllm and load_in_4bit need a GPU; leave them unset")

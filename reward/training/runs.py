@@ -5,7 +5,8 @@ import hashlib
 import json
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Sequence
+import time
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from reward.case import Case, InputError
 from reward.datasets.prompts import training_rows
-from reward.files import DraftRecord, load_drafts, read_text, to_json, validated, write_lines
+from reward.files import load_drafts, read_text, to_json, validated, write_drafts, write_lines
 from reward.notebook import runs_folder
 from reward.rubric import load_rubric
 from reward.rubric.trainers import Scored
@@ -105,7 +106,7 @@ class Run:
         return [json.loads(line) for line in read_text(path).split("\n") if line] if path.exists() else []
 
     def metrics(self, stage: str) -> list[dict[str, Any]]:
-        """What the trainer logged at each step of `sft` or `grpo`."""
+        """What the trainer logged at each step of `decision`, `sft` or `grpo`, with the step's `seconds`."""
         return self._read(f"{stage}/metrics.jsonl")
 
     @property
@@ -116,15 +117,11 @@ class Run:
             )
         return self.folder / "adapter"
 
-    def drafts(self, stage: str, cases: Sequence[Case], write: Callable[[], Iterable[str]]) -> list[str]:
-        """A stage's held-out drafts. They are written once, since a resumed run no longer has that stage's weights."""
+    def drafts(self, stage: str, cases: Sequence[Case], texts: Iterable[str]) -> list[str]:
+        """A stage's held-out drafts. `texts` is read once, since a resumed run no longer has that stage's weights."""
         path = self.folder / "held_out" / f"{stage}.jsonl"
         if not path.exists():
-            records = [
-                DraftRecord(id=f"{stage}-{c.id}", case_id=c.id, text=text)
-                for c, text in zip(cases, write(), strict=True)
-            ]
-            write_lines(path, (record.to_json() for record in records))
+            write_drafts(path, cases, texts)
         return [draft.text for draft in load_drafts(path)]
 
     def observe(self, scored: list[Scored], step: int) -> None:
@@ -147,8 +144,6 @@ class Run:
 
     def train(self, trainer: Any) -> None:
         """`trainer.train()`, from the last checkpoint of its stage, with metrics kept and warnings given."""
-        from peft import load_peft_weights, set_peft_model_state_dict
-
         self._must_be_open()
         stage = Path(trainer.args.output_dir).name
         checkpoint = self.last_checkpoint(stage)
@@ -158,7 +153,7 @@ class Run:
         if done:
             print(f"{stage}: going on from step {done} of {trainer.args.max_steps}")
         if done >= trainer.args.max_steps:
-            set_peft_model_state_dict(trainer.model, load_peft_weights(str(checkpoint)))
+            load_lora(trainer.model, str(checkpoint))
         else:
             trainer.add_callback(self._recorder(stage))
             trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
@@ -169,8 +164,13 @@ class Run:
         run, warned = self, set[str]()
 
         class Recorder(TrainerCallback):  # type: ignore[misc]
+            def on_step_begin(self, *_: Any, **__: Any) -> None:
+                self.began = time.perf_counter()
+
             def on_log(self, args: Any, state: Any, control: Any, **_: Any) -> None:
                 steps = [row for row in state.log_history if "loss" in row]
+                if steps:
+                    steps[-1].setdefault("seconds", round(time.perf_counter() - self.began, 2))
                 write_lines(run.folder / stage / "metrics.jsonl", map(to_json, steps))
                 if steps and steps[-1] is state.log_history[-1]:
                     shown = "reward" if "reward" in steps[-1] else "loss"
@@ -200,6 +200,19 @@ class Run:
     def _must_be_open(self) -> None:
         if self.record["finished"]:
             raise InputError(f"{self.folder}: {FINISHED}; start a new one")
+
+
+def load_lora(model: Any, folder: str) -> None:
+    """Give a model the LoRA weights of a checkpoint or an adapter."""
+    from peft import get_peft_model_state_dict, set_peft_model_state_dict
+    from safetensors.torch import load_file
+
+    if not (path := Path(folder) / "adapter_model.safetensors").is_file():
+        raise InputError(f"{folder}: holds no LoRA weights; name a run's adapter folder, or one of its checkpoints")
+    weights, own = load_file(path), get_peft_model_state_dict(model)
+    if {name: w.shape for name, w in weights.items()} != {name: w.shape for name, w in own.items()}:
+        raise InputError(f"{folder}: its LoRA does not fit this model; use the model_name and lora_rank of its run")
+    set_peft_model_state_dict(model, weights)
 
 
 def _step_of(checkpoint: Path) -> int:

@@ -5,7 +5,9 @@ import pytest
 
 from reward import InputError, aml_reward
 from reward.datasets.generator import generate_cases
+from reward.datasets.lessons import lesson, opening
 from reward.datasets.prompts import build_prompt, training_rows
+from reward.datasets.renaming import KNOWN, renamed
 from reward.datasets.splits import accounts, split_cases
 from reward.datasets.writer import reference_draft
 from reward.evaluation.rules import assess_case
@@ -86,6 +88,31 @@ def test_the_writer_varies_its_wording(cafe):
     texts = {reference_draft(cafe, seed=seed) for seed in range(20)}
     assert len(texts) > 15
     assert {aml_reward(cafe, cafe.assessment, text).total for text in texts} == {1}
+
+
+@pytest.mark.parametrize("task", ["draft", "triage"])
+def test_every_lesson_is_true_and_its_opening_decides(generated, cafe, broker, task):
+    for case in [cafe, broker, *generated[:150]]:
+        text = lesson(case, task)
+        assert aml_reward(case, case.assessment, text).total == 1, text
+        assert text.startswith(opening(case, task))
+        assert opening(case, task).endswith(case.assessment.typology or "ordinary for this customer")
+
+
+def test_lessons_offer_more_than_one_way_to_give_a_total(generated):
+    totals = [lesson(case, "draft").split("What: ")[1] for case in generated if case.assessment.suspicious]
+    ways = Counter(re.match(r"[^$]+", total)[0] for total in totals)
+    assert len(ways) == 4 and min(ways.values()) > 10
+
+
+def test_renaming_leaves_no_known_name_or_id_and_keeps_the_label(generated):
+    for case in generated[:100]:
+        new = renamed(case)
+        assert not KNOWN.search(new.to_json()) and not {t.id for t in new.transactions} & {
+            t.id for t in case.transactions
+        }
+        assert derive(new) == (case.assessment.typology, list(new.evidence(new.assessment)))
+        assert aml_reward(new, new.assessment, lesson(new, "triage")).total == 1
 
 
 def test_users_text_cannot_leave_its_cell(cafe):

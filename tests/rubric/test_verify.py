@@ -6,6 +6,8 @@ from reward import aml_reward, verify
 from reward.datasets.writer import reference_draft
 
 TRUE = [
+    "The largest sum is $120,000.",
+    "The last sum was $86,250, and the first sum was $120,000.",
     "Aster Holdings SA sent $120,000 on March 30 [T002].",
     "[T002] March 30, $120,000; [T003] March 31, $118,400.",
     "$120,000 [T002] on March 30 and $118,400 [T003] on March 31.",
@@ -50,6 +52,7 @@ TRUE = [
     "3月30日收到12万美元[T002]，次日转出11.84万美元[T003]。",
 ]
 FALSE = [
+    ("amount", "The largest sum is $121,000."),
     ("anchor", "A further wire followed [T008]."),
     ("anchor", "See FT-5590."),
     ("amount", "It received $121,000 on March 30 [T002]."),

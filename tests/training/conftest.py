@@ -4,8 +4,6 @@ import sys
 
 import pytest
 
-from reward.training.profiles import profile_settings
-
 # A random model's drafts all tie under strict, so this rubric also looks at their letters.
 # With KILL_AT set, it kills its own process on that draft, in the middle of a step.
 VARIED = """
@@ -21,24 +19,6 @@ def letters(context):
 
 RUBRIC = STRICT.extend("varied", weights={"letters": 1}, checks=[Check("letters", "letters", letters, "letters")])
 """
-
-
-@pytest.fixture(scope="session")
-def tiny_model(tmp_path_factory):
-    """A two-layer model with random weights and the real tokenizer, for tests of plumbing."""
-    import unsloth  # noqa: F401, I001
-    import torch
-    from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
-
-    name, folder = profile_settings("smoke").model_name, tmp_path_factory.mktemp("tiny")
-    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2, "head_dim": 8}
-    torch.manual_seed(0)
-    config = AutoConfig.from_pretrained(
-        name, **sizes, num_attention_heads=2, num_key_value_heads=1, initializer_range=0.2
-    )
-    AutoModelForCausalLM.from_config(config).save_pretrained(folder)
-    AutoTokenizer.from_pretrained(name).save_pretrained(folder)
-    return folder
 
 
 @pytest.fixture(scope="session")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from reward import InputError
+from reward import InputError, binary_eval
 from reward.training import machine
-from reward.training.monitor import warning_signs
+from reward.training.monitor import collapse, warning_signs
 from reward.training.profiles import PROFILES, choose_settings, notebook_settings, profile_settings
 from reward.training.runs import WHOLE, Run
 
@@ -63,6 +63,24 @@ def test_warnings():  # trl 3857, 3452; ms-swift 4950
     assert signs(frac_reward_zero_std=1) == ["tied"]
     assert signs(**{"completions/clipped_ratio": 1}) == ["clipped"]
     assert signs(decision="file") == ["clear"]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "word"),
+    [([(1, 1), (0, 1)], "reports"), ([(1, 0), (0, 0)], "clears"), ([(1, 0), (0, 1)], ""), ([(1, 1), (1, 1)], "")],
+)
+def test_held_out_drafts_that_all_decide_alike_are_warned_of(pairs, word):
+    warning = collapse(binary_eval(pairs))
+    assert word in warning and bool(warning) == bool(word)
+
+
+def test_default_tasks_and_the_decision_stage():
+    assert [profile_settings(name).task for name in ("cpu", "t4", "large-gpu")] == ["draft", "triage", "triage"]
+    for name in PROFILES:
+        assert (
+            profile_settings(name, task="triage").decision_steps > profile_settings(name, task="draft").decision_steps
+        )
+    assert profile_settings("cpu", task="triage", decision_steps=0).decision_steps == 0
 
 
 @pytest.fixture

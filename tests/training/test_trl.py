@@ -11,7 +11,7 @@ from reward import InputError, group_relative_advantage, load_cases
 from reward.datasets.generator import generate_cases
 from reward.datasets.prompts import training_rows
 from reward.rubric.trainers import compute_score
-from reward.training.data import check_lengths, load_tokenizer, run_cases
+from reward.training.data import check_lengths, decision_rows, load_tokenizer, prompt_ids, run_cases, sft_rows
 from reward.training.profiles import GPU_PROFILES, profile_settings
 
 pytestmark = pytest.mark.stack
@@ -75,11 +75,72 @@ def test_the_fast_step_samples_and_learns_the_same(trainer):
     rows = []
     trainer.model.get_input_embeddings().register_forward_hook(lambda _, ids, __: rows.append(tuple(ids[0].shape)))
     samples, fast = step()
-    assert {count for count, length in rows if length > 100} == {2}  # each prompt ran once
+    prompts = sum(len(prompt_ids(trainer.processing_class, row["prompt"])) for row in trainer.train_dataset)
+    assert sum(count * length for count, length in rows) < 2 * (prompts + 8 * 12)  # once to sample, and once to learn
     assert torch.equal(samples, stock_samples)
     assert stock.abs().max() > 1e-3
     assert (fast - stock).abs().max() < 1e-4 * stock.abs().max()
     assert all(torch.equal(weight, weights[name]) for name, weight in trainer.model.state_dict().items())
+
+
+def test_the_fast_warm_start_learns_the_same(trainer, tmp_path):
+    import torch
+    from datasets import Dataset
+    from trl import SFTConfig, SFTTrainer
+
+    from reward.training.speed import speed_up
+
+    settings, model = profile_settings("smoke"), trainer.model
+    rows = Dataset.from_list(sft_rows([*generate_cases(3), *generate_cases(1)], settings))  # one of them twice
+    args = SFTConfig(str(tmp_path), **settings.sft_args())
+    sft = SFTTrainer(model, args, train_dataset=rows, processing_class=trainer.processing_class)
+
+    def gradient():
+        model.zero_grad()
+        sft.compute_loss(model, sft.data_collator(list(sft.train_dataset))).backward()
+        return torch.cat([p.grad.flatten() for p in model.parameters() if p.requires_grad])
+
+    stock = gradient()
+    speed_up(sft)
+    assert "compute_loss" in vars(sft) and stock.abs().max() > 1e-3
+    assert (gradient() - stock).abs().max() < 1e-4 * stock.abs().max()
+
+
+def test_fast_drafts_are_the_same_when_rows_end_at_different_times(trainer):
+    from reward.training.generation import generate
+
+    model, tokenizer = trainer.model, trainer.processing_class
+    prompts = [row["prompt"] for row in training_rows(generate_cases(6))]
+    model.generation_config.eos_token_id = list(range(2, len(tokenizer), 8))
+    fast, stock = (list(generate(model, tokenizer, prompts, 20, fast_cpu=fast)) for fast in (True, False))
+    assert fast == stock
+    assert len({len(tokenizer.encode(text)) for text in fast}) > 2
+
+
+def test_decision_rows_begin_the_lesson_and_do_not_end_it(tiny_model):
+    tokenizer, settings, cases = (
+        load_tokenizer(str(tiny_model)),
+        profile_settings("cpu", task="triage"),
+        generate_cases(4),
+    )
+    for row, full in zip(reversed(decision_rows(cases, settings, tokenizer)), sft_rows(cases, settings), strict=True):
+        whole = tokenizer.apply_chat_template(full["prompt"] + full["completion"], return_dict=False)
+        assert row["input_ids"] == whole[: len(row["input_ids"])]
+        taught = tokenizer.decode(row["input_ids"][row["completion_mask"].index(1) :])
+        assert taught == full["completion"][0]["content"].split(".\n")[0]
+
+
+def test_start_from_refuses_what_does_not_fit(trainer, tmp_path):
+    import torch
+    from safetensors.torch import save_file
+
+    from reward.training.runs import load_lora
+
+    with pytest.raises(InputError, match="holds no LoRA weights"):
+        load_lora(trainer.model, str(tmp_path))
+    save_file({"other": torch.zeros(1)}, tmp_path / "adapter_model.safetensors")
+    with pytest.raises(InputError, match="does not fit"):
+        load_lora(trainer.model, str(tmp_path))
 
 
 GPU_CONFIG = """
@@ -105,9 +166,10 @@ def test_the_gpu_profiles_survive_unsloths_patch(python, tmp_path):
 
 
 @pytest.mark.parametrize("profile", ["smoke", "cpu", *GPU_PROFILES])
-def test_each_profiles_own_cases_fit_it(tiny_model, profile):
+@pytest.mark.parametrize("task", ["draft", "triage"])
+def test_each_profiles_own_cases_fit_it(tiny_model, profile, task):
     """Counted with SmolLM2's tokenizer, which like Qwen's spends a token on each digit."""
-    settings = profile_settings(profile)
+    settings = profile_settings(profile, task=task)
     prompt, draft = check_lengths(
         [case for part in run_cases(settings) for case in part], load_tokenizer(str(tiny_model)), settings
     )

@@ -55,9 +55,8 @@ class _Attempt:
 
     @property
     def subject(self) -> str:
-        return Counter(account for row in sorted(self.rows) for account in (row.sender, row.receiver)).most_common(1)[
-            0
-        ][0]
+        counts = Counter(account for row in sorted(self.rows) for account in (row.sender, row.receiver))
+        return counts.most_common(1)[0][0]
 
 
 def kind_of(path: Path) -> str | None:

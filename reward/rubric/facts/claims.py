@@ -22,15 +22,10 @@ class Claim:
     @property
     def identity(self) -> Hashable:
         """The same false claim, made twice or spelt twice, counts once."""
-        mention = self.mention
-        value = (
-            mention.value
-            if isinstance(mention, Amount)
-            else mention.readings[0][1:]
-            if isinstance(mention, Date)
-            else None
-        )
-        return self.kind, self.quote.lower() if value is None else value, self.about
+        if isinstance(self.mention, Amount):
+            return self.kind, self.mention.value, self.about
+        value = self.mention.readings[0][1:] if isinstance(self.mention, Date) else self.quote.lower()
+        return self.kind, value, self.about
 
 
 @dataclass

@@ -17,9 +17,11 @@ from reward.rubric.facts.ledger import SMALL, Figure, Group, Ledger
 MOST_SUBSETS = 500  # tried for a total of some rows that the draft does not name
 MOST_RANGES = 40  # distinct date ranges in one draft that get a subtotal of their own
 
+# "The largest sum is $9,490" speaks of one transaction.
+NOT_ONE_ROW = "".join(f"(?<!{end} )" for end in "est single lump first second third last final next each".split())
 TOTAL_BEFORE = re.compile(
-    r"(?:\b(?:total\w*|subtotal|sum(?:ming)?(?! of [^\d]{0,4}$)|aggregat\w+|combined|cumulative\w*|altogether"
-    r"|amount(?:ing|ed|s)? to|add(?:s|ing|ed)? up to|gross|worth)\b"
+    rf"(?:\b(?:total\w*|subtotal|{NOT_ONE_ROW}sum(?:ming)?(?! of [^\d]{{0,4}}$)|aggregat\w+|combined|cumulative\w*"
+    r"|altogether|amount(?:ing|ed|s)? to|add(?:s|ing|ed)? up to|gross|worth)\b"
     r"|合计|共计?(?![收有发存转])|总[计额金共]|累计|小计)(?:(?!\b(?:each|from|including|of which|between"
     r"|and)\b)[^\d;,\[])*$"
 )
@@ -57,7 +59,7 @@ class Scopes:
         reading: Callable[[Date], Day],
     ) -> None:
         self.ledger = ledger
-        self.bases = [base for base in bases if base]
+        self.bases = list(bases)
         self.thresholds = thresholds
         self.reading = reading
         self._narrower: dict[Sentence, list[Group]] = {}
@@ -166,10 +168,8 @@ class Scopes:
             around
         ):
             return True
-        if any(
-            any_true(amount, group.retained) for group in (*local, *self.bases)
-        ):  # too many words say this to list them
-            return True
+        if any(any_true(amount, group.retained) for group in (*local, *self.bases)):
+            return True  # too many words say this to list them
         if any(any_true(amount, group.nets) for group in self.groups(sentence, local)):
             return True
         if not DIFFERENCE_CUE.search(around):
