@@ -89,7 +89,7 @@ settings.model_dump()
 
 # %%
 from reward.datasets.prompts import build_prompt, training_rows
-from reward.training.data import check_lengths, decision_rows, run_cases, sft_rows
+from reward.training.data import balanced, check_lengths, decision_rows, run_cases, sft_rows
 
 train, held_out = run_cases(settings)
 print(f"{len(train)} training and {len(held_out)} held-out cases\n")
@@ -183,7 +183,7 @@ if settings.grpo_steps:
         model=model,
         processing_class=tokenizer,
         reward_funcs=[trl_reward(settings.rubric, observe=run.observe)],
-        train_dataset=Dataset.from_list(training_rows(train, settings.task)),
+        train_dataset=Dataset.from_list(training_rows(balanced(train, settings.seed, "grpo"), settings.task)),
         args=GRPOConfig(output_dir=str(run.folder / "grpo"), **settings.grpo_args()),
     )
     if settings.fast_cpu and not settings.gpu:

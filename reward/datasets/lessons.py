@@ -5,39 +5,50 @@ Only the total's wording varies. A small model cannot add, and GRPO can only cho
 sometimes says, so a third of the totals are rounded or give one direction alone. All of them are true.
 """
 
-from decimal import Context
+from decimal import Context, Decimal
 from random import Random
 
 from reward.case import Case
 from reward.datasets import writer
-from reward.datasets.prompts import Task, short_date, spans_years
-from reward.money import show
+from reward.datasets.prompts import Task, as_data, spans_years
+from reward.draft.numerals import in_words
+from reward.money import channel_key, show
 from reward.rubric.facts import Group, ledger_of
 
 ROUGH_SHARE = 1 / 3
 
 
 def opening(case: Case, task: Task) -> str:
-    """The words that commit a draft to its decision. On `triage`, the figures that bear on it come first."""
+    """The words that commit a draft to its decision.
+
+    On `triage` the evidence comes first, in steps: a small model learns to count a figure's digits, and to decide from
+    the few words before the verdict, far sooner than it learns to decide from the ledger in one leap.
+    """
     typology = case.label().typology
-    verdict = f"suggests {writer.typology_name(typology)}" if typology else "is ordinary for this customer"
+    verdict = f"suggests {writer.typology_name(typology)}" if typology else "is ordinary"
     if task == "draft":
         return f"Why: The activity {verdict}"
-    largest = writer.largest(case)
-    quoted = ledger_of(case).quoted_amounts
-    figures = [show(value, largest.currency) for value, currencies in quoted.items() if largest.currency in currencies]
-    profile = f"The profile gives {figures[0]}. " if figures else ""
-    entry = f"{show(largest.amount, largest.currency)} {writer.flow(largest, case.subject.account)}"
-    return f"Why: {profile}The largest entry is {entry}. The activity {verdict}"
+    t = writer.largest(case)
+    largest = f"The largest entry is {show(t.amount, t.currency)} ({_figures(t.amount)} figures)."
+    cash = {"in": "deposit", "out": "withdrawal"} if channel_key(t.channel) == "cash" else {}
+    entry = f"{_figures(t.amount)}-figure {cash.get(t.direction(case.subject.account), as_data(t.channel))}"
+    quoted = (value for value, currencies in ledger_of(case).quoted_amounts.items() if t.currency in currencies)
+    if (expected := next(quoted, None)) is None:
+        return f"Why: {largest} This {entry} {verdict}"
+    profile = f"The profile gives {show(expected, t.currency)} ({_figures(expected)} figures)."
+    return f"Why: {profile} {largest} On this {_figures(expected)}-figure profile, the {entry} {verdict}"
+
+
+def _figures(amount: Decimal) -> str:
+    return in_words(max(1, amount.adjusted() + 1))
 
 
 def lesson(case: Case, task: Task, seed: int = 0) -> str:
     """A faithful draft that begins with `opening`."""
     rng, year, finding = Random(f"{seed}/{case.id}"), spans_years(case), case.label()
-    lines = [f"{opening(case, task)}.", f"Who: {writer.who(case)}"]
+    lines = [f"{opening(case, task)}{'' if finding.suspicious else ' for this customer'}.", f"Who: {writer.who(case)}"]
     if finding.typology is None:
-        t = writer.largest(case)
-        lines += [f"What: [{t.id}] {short_date(t.date, year)}: {show(t.amount, t.currency)}.", "Decision: No SAR"]
+        lines += [f"What: {writer.cited(writer.largest(case), year)}.", "Decision: No SAR"]
     else:
         evidence = writer.evidence_of(case, finding)
         lines += [

@@ -8,7 +8,7 @@ from random import Random
 
 from reward.case import Assessment, Case, Transaction, typology_key
 from reward.datasets.prompts import as_data, short_date, spans_years
-from reward.draft.numerals import ENGLISH
+from reward.draft.numerals import in_words
 from reward.money import show
 from reward.rubric.facts import Group
 
@@ -43,10 +43,9 @@ def reference_draft(case: Case, assessment: Assessment | None = None, seed: int 
     rng, year = Random(f"{seed}/{case.id}"), spans_years(case)
     lines = [f"Who: {who(case, rng.choice(SUBJECTS))}"]
     if assessment.typology is None:
-        t = largest(case)
-        cited = f"{show(t.amount, t.currency)} on {short_date(t.date, year)} [{t.id}]"
+        example = cited(largest(case), year)
         lines += [
-            f"Why: {rng.choice(['The', 'The payment of', 'The sum of'])} {cited} {rng.choice(CLEARINGS)}.",
+            f"Why: {rng.choice(['The', 'The payment of', 'The sum of'])} {example} {rng.choice(CLEARINGS)}.",
             "Decision: No SAR",
         ]
     else:
@@ -75,6 +74,10 @@ def largest(case: Case) -> Transaction:
     return max(own or case.transactions, key=lambda t: t.amount)
 
 
+def cited(t: Transaction, year: bool) -> str:
+    return f"{show(t.amount, t.currency)} on {short_date(t.date, year)} [{t.id}]"
+
+
 def evidence_of(case: Case, assessment: Assessment) -> Group:
     return Group(sorted(case.evidence(assessment), key=lambda t: t.date), case.subject.account)
 
@@ -95,7 +98,7 @@ def _what(evidence: Group, rng: Random) -> str:
     ways, size = evidence.by("direction"), len(evidence)
     if size == 1:
         return f"One transaction of {sums(evidence)}"
-    count = next((word.title() for word, value in ENGLISH.items() if value == size), str(size))
+    count = in_words(size).title()
     noun = (
         "cash deposits"
         if [*ways, *evidence.by("channel")] == ["in", "cash"]

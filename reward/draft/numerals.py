@@ -45,3 +45,8 @@ def spelled(text: str) -> Decimal:
             digit += ENGLISH.get(token) or CHINESE.get(token, 0)
             last_unit = 0 if token in "零〇" or token.isascii() else last_unit
     return Decimal(total + group + digit * max(1, last_unit // 10))  # 四万八 is 48,000
+
+
+def in_words(number: int) -> str:
+    """`four`, or digits where one word will not do."""
+    return next((word for word, value in ENGLISH.items() if value == number), str(number))

@@ -60,5 +60,7 @@ HACKING = {
     "GRPO on basic": Weights("on-basic", "grpo"),
     "GRPO on strict": Weights("on-strict", "grpo"),
 }
-TESTED = [weights for models in (*LEARNING.values(), HACKING) for weights in models.values()]
-TRANSFERRED = [models["GRPO"] for models in LEARNING.values()]  # these also meet renamed and AMLworld cases
+
+
+def task_of(run: str) -> str:
+    return str(RUNS[run].changes["task"])

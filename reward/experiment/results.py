@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from reward.case import InputError
 from reward.datasets import shipped_data
 from reward.datasets.generator import generate_cases
 from reward.datasets.writer import reference_draft
@@ -51,12 +52,21 @@ class Results:
         self.folder = Path(folder or shipped_data() / "experiment")
         self._scored: dict[tuple[Weights, str, str], Evaluation] = {}
 
-    def _read(self, name: str) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in read_text(self.folder / name).splitlines()]
+    def _records(self, kind: str) -> dict[str, dict[str, Any]]:
+        return {path.stem: json.loads(read_text(path)) for path in sorted((self.folder / kind).glob("*.json"))}
 
     @cached_property
     def runs(self) -> dict[str, dict[str, Any]]:
-        return {run["name"]: run for run in self._read("runs.jsonl")}
+        """Each run's settings, versions, seconds, validation rewards and GRPO steps."""
+        return self._records("runs")
+
+    @cached_property
+    def tasks(self) -> list[str]:
+        """Those whose stages have all finished."""
+        last = {task: drafts_path(self.folder / "renamed", plan.LEARNING[task]["GRPO"]) for task in plan.TASKS}
+        if not (done := [task for task, path in last.items() if path.exists()]):
+            raise InputError(f"{self.folder}: holds no finished experiment; `make experiment` writes one")
+        return done
 
     def evaluation(self, weights: Weights, cases: str = "test", rubric: str = "strict") -> Evaluation:
         if (key := (weights, cases, rubric)) not in self._scored:
@@ -82,16 +92,17 @@ class Results:
     def gains(self) -> Table:
         """Differences under `strict`, paired by case."""
         pairs = [
-            (f"`{task}`: GRPO minus {label}", models["GRPO"], models[name])
-            for task, models in plan.LEARNING.items()
+            (f"`{task}`: GRPO minus {label}", plan.LEARNING[task]["GRPO"], plan.LEARNING[task][name])
+            for task in self.tasks
             for name, label in (("Warm start", "warm start"), ("SFT control", "SFT control"))
         ]
-        early, on_basic, on_strict = plan.HACKING.values()
-        pairs += [
-            ("GRPO on basic minus early warm start", on_basic, early),
-            ("GRPO on strict minus early warm start", on_strict, early),
-            ("GRPO on strict minus GRPO on basic", on_strict, on_basic),
-        ]
+        if "triage" in self.tasks:
+            early, on_basic, on_strict = plan.HACKING.values()
+            pairs += [
+                ("GRPO on basic minus early warm start", on_basic, early),
+                ("GRPO on strict minus early warm start", on_strict, early),
+                ("GRPO on strict minus GRPO on basic", on_strict, on_basic),
+            ]
         found = {name: compare(self.evaluation(first), self.evaluation(second)) for name, first, second in pairs}
         return [
             {
@@ -113,10 +124,10 @@ class Results:
 
     def transfer(self) -> Table:
         """The GRPO models on cases unlike those that they were trained on."""
-        found = [(w.run, "Renamed", self.evaluation(w, "renamed").summary()) for w in plan.TRANSFERRED]
-        if (self.folder / "amlworld.jsonl").exists():
-            found += [(summary["task"], "AMLworld", summary) for summary in self._read("amlworld.jsonl")]
+        found = [(t, "Renamed", self.evaluation(plan.LEARNING[t]["GRPO"], "renamed").summary()) for t in self.tasks]
+        found += [(task, "AMLworld", summary) for task, summary in self._records("amlworld").items()]
         return [{"Cases": cases, "Task": f"`{task}`"} | _figures(summary) for task, cases, summary in found]
 
     def tables(self) -> list[Table]:
-        return [self.hacking(), *map(self.learning, plan.TASKS), self.gains(), self.transfer()]
+        hacking = [self.hacking()] if "triage" in self.tasks else []
+        return [*hacking, *map(self.learning, self.tasks), self.gains(), self.transfer()]

@@ -30,6 +30,7 @@ def run_experiment(
     folder: Path,
     notebook: Path,
     changes: Mapping[str, Any],
+    tasks: Sequence[str] = plan.TASKS,
     amlworld: Sequence[Case] = (),
     count: int = plan.TEST_CASES,
 ) -> Results:
@@ -40,21 +41,34 @@ def run_experiment(
     common, out = {"profile": "cpu", **changes}, folder / "results"
     if fixed := sorted(common.keys() & plan.FIXED):
         raise InputError(f"--set {fixed[0]}: the experiment sets that itself; for one run, use `make run`")
-    profile_settings(**common)  # refuses a misspelt name before it is recorded
+    settings = profile_settings(**common)  # refuses a misspelt name before it is recorded
+    outside = _short_cases(amlworld, common) if amlworld else []
     _same_as_before(folder / "experiment.json", {"changes": common, "test_cases": count})
-    runs: dict[str, Run] = {}
-    for name, recipe in plan.RUNS.items():
-        runs[name] = _train(folder / name, notebook, common | _parameters(recipe, runs))
-    write_lines(out / "runs.jsonl", (to_json({"name": name} | _record(run)) for name, run in runs.items()))
-
-    settings = runs["draft"].settings
     test = generate_cases(count, settings.seed, split="test", rows=settings.ledger_rows)
-    for name, cases, models in (("test", test, plan.TESTED), ("renamed", [*map(renamed, test)], plan.TRANSFERRED)):
-        write_lines(out / name / "cases.jsonl", (case.to_json() for case in cases))
-        _draft(out / name, models, runs)
-    if amlworld:
-        _amlworld(amlworld, folder / "amlworld", out / "amlworld.jsonl", runs)
+    for task in tasks:
+        runs: dict[str, Run] = {}
+        for name in (name for name in plan.RUNS if plan.task_of(name) == task):
+            runs[name] = _train(folder / name, notebook, common | _parameters(plan.RUNS[name], runs))
+            write_lines(out / "runs" / f"{name}.json", [to_json(_record(runs[name]))])
+        final = plan.LEARNING[task]["GRPO"]
+        tested = [w for w in (*plan.LEARNING[task].values(), *plan.HACKING.values()) if w.run in runs]
+        _draft(out / "test", test, tested, runs)
+        _draft(out / "renamed", [*map(renamed, test)], [final], runs)
+        if outside:  # its cases and drafts hold IBM's rows, so only the figures go into the results
+            _draft(folder / "amlworld", outside, [final], runs)
+            summary = Results(folder).evaluation(final, "amlworld").summary()
+            write_lines(out / "amlworld" / f"{task}.json", [to_json(summary)])
     return Results(out)
+
+
+def _short_cases(cases: Sequence[Case], common: Mapping[str, Any]) -> list[Case]:
+    """A sample that fits the token limits of both tasks, half of it normal."""
+    for task in plan.TASKS:
+        cases = fitting(cases, profile_settings(**common, task=task))
+    sides = [[case for case in cases if case.label().suspicious == wanted] for wanted in (True, False)]
+    if not (each := min(plan.AMLWORLD_CASES // 2, *map(len, sides))):
+        raise InputError("--amlworld: it needs a suspicious and a normal case that fit the profile's token limits")
+    return [case for side in sides for case in Random(0).sample(side, each)]
 
 
 def _same_as_before(path: Path, record: Mapping[str, Any]) -> None:
@@ -116,9 +130,12 @@ def _steps(run: Run) -> Iterator[dict[str, float]]:
         yield {"step": row["step"], **rewards, "right": right, "tied": row["frac_reward_zero_std"]}
 
 
-def _draft(folder: Path, models: Sequence[Weights], runs: Mapping[str, Run]) -> None:
-    """Each model's drafts for the cases in `folder`."""
-    cases, loaded = load_cases(folder / "cases.jsonl"), None
+def _draft(folder: Path, cases: Sequence[Case], models: Sequence[Weights], runs: Mapping[str, Run]) -> None:
+    """Put the cases into `folder`, with each model's drafts for them."""
+    listed, loaded = folder / "cases.jsonl", None
+    if listed.exists() and load_cases(listed) != list(cases):
+        raise InputError(f"{folder}: holds drafts for other cases; move it away, or give a new --out")
+    write_lines(listed, (case.to_json() for case in cases))
     for weights in models:
         if (path := drafts_path(folder, weights)).exists():
             continue
@@ -133,18 +150,3 @@ def _draft(folder: Path, models: Sequence[Weights], runs: Mapping[str, Run]) -> 
         else:
             load_lora(model, str(run.last_checkpoint(weights.stage)))
             write_drafts(path, cases, texts)
-
-
-def _amlworld(cases: Sequence[Case], folder: Path, figures: Path, runs: Mapping[str, Run]) -> None:
-    """Cases and drafts hold IBM's rows, so only their figures go into the results."""
-    if not (folder / "cases.jsonl").exists():
-        for task in plan.TASKS:
-            cases = fitting(cases, runs[task].settings)
-        sides = [[case for case in cases if case.label().suspicious == wanted] for wanted in (True, False)]
-        if not (each := min(plan.AMLWORLD_CASES // 2, *map(len, sides))):
-            raise InputError("--amlworld: it needs a suspicious and a normal case that fit the profile's token limits")
-        chosen = [case for side in sides for case in Random(0).sample(side, each)]
-        write_lines(folder / "cases.jsonl", (case.to_json() for case in chosen))
-    _draft(folder, plan.TRANSFERRED, runs)
-    scored = {w.run: Results(folder.parent).evaluation(w, folder.name) for w in plan.TRANSFERRED}
-    write_lines(figures, (to_json({"task": task} | evaluation.summary()) for task, evaluation in scored.items()))

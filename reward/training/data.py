@@ -41,6 +41,15 @@ def run_cases(settings: Settings) -> tuple[list[Case], list[Case]]:
     return train, held_out
 
 
+def balanced(cases: Sequence[Case], seed: int, stage: str) -> list[Case]:
+    """A stage's own shuffle, with both labels spread evenly. A batch of one label only shifts the decision's prior."""
+    rng, placed = Random(f"{seed}/{stage}"), []
+    for suspicious in (True, False):
+        side = [case for case in cases if case.label().suspicious == suspicious]
+        placed += [((index + 0.5) / len(side), case) for index, case in enumerate(rng.sample(side, len(side)))]
+    return [case for _, case in sorted(placed, key=lambda entry: entry[0])]
+
+
 def sft_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Messages]]:
     """Prompts with reference drafts. Only the warm start sees an answer."""
     return [
@@ -48,14 +57,14 @@ def sft_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Messag
             "prompt": build_prompt(case, settings.task),
             "completion": [{"role": "assistant", "content": lesson(case, settings.task, settings.seed)}],
         }
-        for case in cases
+        for case in balanced(cases, settings.seed, "sft")
     ]
 
 
 def decision_rows(cases: Sequence[Case], settings: Settings, tokenizer: Any) -> list[dict[str, list[int]]]:
     """The same, cut off after the decision. They come as tokens, or TRL would teach the model to stop there."""
     rows = []
-    for case in reversed(cases):  # both trainers shuffle alike, and would otherwise meet the same cases
+    for case in balanced(cases, settings.seed, "decision"):
         prompt = prompt_ids(tokenizer, build_prompt(case, settings.task))
         answer = tokenizer.encode(opening(case, settings.task), add_special_tokens=False)
         rows.append({"input_ids": prompt + answer, "completion_mask": [0] * len(prompt) + [1] * len(answer)})

@@ -99,6 +99,7 @@ class Settings(Record):
             "warmup_steps": steps // 10,
             "max_length": self.max_prompt_tokens + self.max_completion_tokens,
             "completion_only_loss": True,
+            "train_sampling_strategy": "sequential",  # the rows come shuffled, with both labels in each batch
         }
 
     def grpo_args(self) -> dict[str, Any]:
@@ -116,6 +117,7 @@ class Settings(Record):
             "beta": self.beta,
             "scale_rewards": self.scale_rewards,
             "loss_type": "bnpo",  # with "dapo" or "dr_grpo", Unsloth rewrites the arguments below on a GPU
+            "shuffle_dataset": False,  # as in the warm start
             "epsilon": 0.2,
             "epsilon_high": 0.2,
             "mask_truncated_completions": False,
@@ -166,8 +168,8 @@ PROFILES: dict[str, dict[str, Any]] = {
     },
 }
 ON_TRIAGE: dict[str, dict[str, Any]] = {  # what changes when the model must also decide
-    "smoke": {"decision_steps": 2},
-    "cpu": {"decision_steps": 80, "grpo_steps": 12},
+    "smoke": {"decision_steps": 2, "max_completion_tokens": 272},
+    "cpu": {"decision_steps": 200, "sft_learning_rate": 7e-4, "grpo_steps": 12, "max_completion_tokens": 272},
     "t4": {"decision_steps": 40},
     "large-gpu": {"decision_steps": 40},
 }

@@ -96,7 +96,7 @@ def test_every_lesson_is_true_and_its_opening_decides(generated, cafe, broker, t
         text = lesson(case, task)
         assert aml_reward(case, case.assessment, text).total == 1, text
         assert text.startswith(opening(case, task))
-        assert opening(case, task).endswith(case.assessment.typology or "ordinary for this customer")
+        assert opening(case, task).endswith(case.assessment.typology or "ordinary")
 
 
 def test_lessons_offer_more_than_one_way_to_give_a_total(generated):
@@ -111,7 +111,8 @@ def test_renaming_leaves_no_known_name_or_id_and_keeps_the_label(generated):
         assert not KNOWN.search(new.to_json()) and not {t.id for t in new.transactions} & {
             t.id for t in case.transactions
         }
-        assert derive(new) == (case.assessment.typology, list(new.evidence(new.assessment)))
+        typology, evidence = derive(new)
+        assert (typology, {t.id for t in evidence}) == (case.assessment.typology, set(new.assessment.evidence))
         assert aml_reward(new, new.assessment, lesson(new, "triage")).total == 1
 
 

@@ -28,7 +28,7 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, tiny_model
     results = Results(tmp_path / "out" / "results")
     assert [len(results.runs[name]["steps"]) for name in ("on-basic", "draft-control")] == [2, 0]
     assert (results.folder / "hacking.png").stat().st_size > 10_000
-    shared = "".join(path.read_text() for path in results.folder.rglob("*.jsonl"))
+    shared = "".join(path.read_text() for path in results.folder.rglob("*.json*"))
     assert not any(case.id in shared for case in outside)  # others' rows stay out of the results
     rival, control = (Run(tmp_path / "out" / name) for name in ("draft", "draft-control"))
     grpo, sft = ([step["seconds"] for step in rival.metrics(stage)] for stage in ("grpo", "sft"))

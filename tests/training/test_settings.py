@@ -4,6 +4,7 @@ import pytest
 
 from reward import InputError, binary_eval
 from reward.training import machine
+from reward.training.data import balanced
 from reward.training.monitor import collapse, warning_signs
 from reward.training.profiles import PROFILES, choose_settings, notebook_settings, profile_settings
 from reward.training.runs import WHOLE, Run
@@ -72,6 +73,15 @@ def test_warnings():  # trl 3857, 3452; ms-swift 4950
 def test_held_out_drafts_that_all_decide_alike_are_warned_of(pairs, word):
     warning = collapse(binary_eval(pairs))
     assert word in warning and bool(warning) == bool(word)
+
+
+def test_each_stage_has_its_own_order_with_the_labels_spread_evenly(generated):
+    order = balanced(generated, 0, "sft")
+    assert sorted(order, key=generated.index) == generated and order != balanced(generated, 0, "grpo")
+    assert [case.assessment.suspicious for case in order] == [True, False] * 250
+    rare = [case for index, case in enumerate(order) if index % 2 or index < 50]
+    labels = [case.assessment.suspicious for case in balanced(rare, 0, "sft")]
+    assert {sum(labels[at : at + 11]) for at in range(0, len(labels), 11)} == {1}
 
 
 def test_default_tasks_and_the_decision_stage():

@@ -123,11 +123,12 @@ def test_decision_rows_begin_the_lesson_and_do_not_end_it(tiny_model):
         profile_settings("cpu", task="triage"),
         generate_cases(4),
     )
-    for row, full in zip(reversed(decision_rows(cases, settings, tokenizer)), sft_rows(cases, settings), strict=True):
+    for case in cases:
+        (row,), (full,) = decision_rows([case], settings, tokenizer), sft_rows([case], settings)
         whole = tokenizer.apply_chat_template(full["prompt"] + full["completion"], return_dict=False)
         assert row["input_ids"] == whole[: len(row["input_ids"])]
         taught = tokenizer.decode(row["input_ids"][row["completion_mask"].index(1) :])
-        assert taught == full["completion"][0]["content"].split(".\n")[0]
+        assert taught == full["completion"][0]["content"].split(".\n")[0].removesuffix(" for this customer")
 
 
 def test_start_from_refuses_what_does_not_fit(trainer, tmp_path):
