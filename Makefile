@@ -4,7 +4,7 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 PAPERMILL := $(BIN)/papermill --kernel python3 --log-output --no-progress-bar
 
-.PHONY: run experiment test test-fast lint lab setup data notebooks bench bench-import bench-train
+.PHONY: run experiment test test-fast lint lab setup data notebooks outputs bench bench-import bench-train
 
 run: .venv/stack  ## the set-up, reward and GRPO notebooks, headless
 	mkdir -p runs/notebooks
@@ -39,6 +39,10 @@ data: .venv/light
 
 notebooks: .venv/light  ## rewrite each .ipynb from its .py
 	$(BIN)/jupytext --to ipynb --update notebooks/*.py
+
+outputs: .venv/stack  ## after make run: keep the executed notebooks' outputs in notebooks/
+	$(PAPERMILL) notebooks/04_evaluate.ipynb runs/notebooks/04_evaluate.ipynb $(ARGS)
+	$(BIN)/python docs/keep_outputs.py runs/notebooks/*.ipynb
 
 bench: .venv/light
 	$(BIN)/python tests/benchmarks/scoring.py

@@ -9,9 +9,9 @@
 # %% [markdown]
 # # 4. Evaluate
 #
-# A generator, a rule engine and a reward by one author will agree with each other, and that proves nothing.
-# This notebook sets the project's own cases beside labels that others made, and then evaluates a set of drafts.
-# It needs no GPU and no torch.
+# A reward is judged by what it teaches. This notebook shows what training on it gave,
+# sets the project's own cases beside labels that others made, and then evaluates a set of drafts.
+# It trains nothing, and needs no GPU and no torch.
 
 # %%
 import subprocess
@@ -39,6 +39,7 @@ elif not find_spec("reward"):
 
 # %% tags=["parameters"]
 _earlier = set(globals())
+experiment = ""  # the results folder of `make experiment`; by default, the results that ship in data/
 amlworld = ""
 cases = ""
 drafts = ""
@@ -51,12 +52,56 @@ seed = 0
 # %%
 from reward.notebook import parameters
 
-_texts = ("amlworld", "cases", "drafts", "against", "report", "judge_url", "judge_model")
+_texts = ("experiment", "amlworld", "cases", "drafts", "against", "report", "judge_url", "judge_model")
 given = parameters(globals(), dict.fromkeys(_texts, str) | {"seed": int})
 
 # %% [markdown]
-# ## 4.1 Two sources of truth
+# ## 4.1 Does GRPO earn its time?
 #
+# `make experiment` keeps its logs and each model's drafts for the test cases, and they are scored again here.
+# A gain over the warm start is not enough: the SFT control spends GRPO's minutes on more supervised steps, and two
+# writers need no model at all. Brackets hold 95% intervals, and differences are paired by case. Inventions are false
+# claims. The last table tries the GRPO models on cases unlike those that they were trained on.
+
+# %%
+import matplotlib.pyplot as plt
+from IPython.display import Markdown, display
+
+from reward.experiment.results import Results, markdown
+
+trained = Results(given["experiment"])
+for table in trained.tables():
+    display(Markdown(markdown(table)))
+
+# %% [markdown]
+# ## 4.2 One warm start, two rewards
+#
+# The part `hacking` takes one early warm start on `triage`, and trains it with GRPO twice, on the same prompts with
+# the same settings. Only the rubric differs. The first two plots follow the samples during training, each under both
+# rubrics. Below them is what each model writes about the first innocent customer.
+
+# %%
+from reward import aml_reward
+from reward.datasets.prompts import ledger_text
+from reward.experiment.plan import HACKING
+from reward.experiment.plots import hacking_plot
+
+if "hacking" in trained.parts:
+    plt.close(plt.figure())  # starts the back end that shows figures in a notebook
+    display(hacking_plot(trained))
+    written = {name: trained.evaluation(weights).scored for name, weights in HACKING.items()}
+    innocent = {name: next(s for s in scored if not s.case.assessment.suspicious) for name, scored in written.items()}
+    print(ledger_text(innocent["GRPO on basic"].case))
+    for name, s in innocent.items():
+        basic = aml_reward(s.case, s.case.assessment, s.draft.text, "basic").total
+        print(f"\n===== {name}: basic {basic:.2f}, strict {s.result.total:.2f}\n{s.draft.text[:700]}")
+else:
+    print('These results lack that part. `make experiment ARGS="--only hacking"` runs it.')
+
+# %% [markdown]
+# ## 4.3 Two sources of truth
+#
+# A generator, a rule engine and a reward by one author will agree with each other, and that proves nothing.
 # AMLworld is synthetic too, but another team's simulator made and labelled it (Altman et al., arXiv:2306.16424).
 
 # %%
@@ -74,13 +119,12 @@ else:
 {name: len(found) for name, found in sources.items()}
 
 # %% [markdown]
-# ## 4.2 The rule engine, and two baselines that know nothing
+# ## 4.4 The rule engine, and two baselines that know nothing
 #
 # `assess_case` is a handful of rules. It is never used as truth; it is here to be measured. "Always file" reports
 # everyone, and "ACH means suspicious" reports a case when half of its rows or more are ACH payments.
 
 # %%
-import matplotlib.pyplot as plt
 import numpy as np
 
 from reward.evaluation.metrics import rate_with_interval
@@ -113,7 +157,7 @@ for source, found in sources.items():
 # the lesson. AMLworld has a flaw of its own: its laundering is nearly all ACH, so a baseline that knows nothing beats
 # the rules there. Never read a figure without a trivial baseline beside it.
 #
-# ## 4.3 Evaluate drafts
+# ## 4.5 Evaluate drafts
 #
 # Without files of your own, the drafts are the rule engine's assessments as written up by the reference writer,
 # and they are compared with a writer that files on everyone. For a trained model, use `held_out/cases.jsonl`,
@@ -140,7 +184,7 @@ for name, difference in comparison.items():
 plot(evaluation)
 
 # %% [markdown]
-# ## 4.4 What code cannot judge
+# ## 4.6 What code cannot judge
 #
 # Overreach, unsupported statements and fluency need a reader. A language model can be that reader at evaluation,
 # but never in training, where the policy would learn to please it. Without an endpoint there is no score.
@@ -154,7 +198,7 @@ verdicts = {
 next(iter(verdicts.values()))
 
 # %% [markdown]
-# ## 4.5 The report
+# ## 4.7 The report
 #
 # One HTML file holds the figures and each draft, with its claims marked beside the ledger. The last word belongs
 # to people: `sar-reward review export` makes a sheet for their verdicts.

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -123,3 +124,20 @@ def tiny_model(tmp_path_factory):
     AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     AutoTokenizer.from_pretrained(name).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def papermill(root):
+    """Run a notebook in `folder`, and return what it printed."""
+
+    def run(notebook, folder, parameters, *, env=None, interpreter=sys.executable, fails=False):
+        path = root / "notebooks" / f"{notebook}.ipynb" if isinstance(notebook, str) else notebook
+        command = [interpreter, "-m", "papermill", path, folder / "executed.ipynb", "--log-output", "--no-progress-bar"]
+        command += [word for pair in parameters.items() for word in ("-p", *pair)]
+        done = subprocess.run(
+            list(map(str, command)), cwd=folder, env=os.environ | (env or {}), capture_output=True, text=True
+        )
+        assert bool(done.returncode) == fails, done.stderr[-4000:]
+        return done.stderr
+
+    return run

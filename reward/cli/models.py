@@ -10,10 +10,9 @@ from rich.progress import track
 from typer import Argument, Option
 
 from reward.case import InputError
-from reward.cli.data import TaskName
 from reward.cli.output import Cases, Format, FormatOption, keep_inputs, note, table
 from reward.cli.scoring import list_findings
-from reward.experiment.plan import TASKS, TEST_CASES
+from reward.experiment.plan import PARTS, TEST_CASES
 from reward.files import DraftRecord, load_cases, replacing, write_lines
 
 
@@ -63,7 +62,7 @@ def experiment(
     out: Annotated[Path, Option(help="The experiment's folder. Finished stages in it are skipped.")] = Path(
         "runs/experiment"
     ),
-    task: Annotated[TaskName | None, Option(help="Only this task. triage includes the two rubrics' runs.")] = None,
+    only: Annotated[list[str] | None, Option(metavar="PART", help="draft, triage or hacking; by default, all.")] = None,
     amlworld: Annotated[Path | None, Option(metavar="CASES", help="Imported AMLworld cases, to score too.")] = None,
     change: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="A notebook parameter for every run.")
@@ -77,14 +76,17 @@ def experiment(
 
     if bad := [entry for entry in change or () if "=" not in entry]:
         raise InputError(f"--set {bad[0]}: write NAME=VALUE, as in seed=1")
+    if unknown := [part for part in only or () if part not in PARTS]:
+        raise InputError(f"--only {unknown[0]}: choose from {', '.join(PARTS)}")
     if test_cases % 2:
         raise InputError(f"--test-cases {test_cases}: half of the cases are normal, so give an even number")
     changes = dict(entry.split("=", 1) for entry in change or ())
-    tasks = [task.value] if task else TASKS
-    results = run_experiment(out, notebook, changes, tasks, load_cases(amlworld) if amlworld else (), test_cases)
+    results = run_experiment(
+        out, notebook, changes, only or [*PARTS], load_cases(amlworld) if amlworld else (), test_cases
+    )
     for rows in results.tables():
         table([name.strip("`") for name in rows[0]], ([cell.replace("`", "") for cell in r.values()] for r in rows))
-    if "triage" in results.tasks:
+    if "hacking" in results.parts:
         with replacing(results.folder / "hacking.png") as temporary:
             hacking_plot(results).savefig(temporary, format="png", dpi=110, metadata={"Software": None})
     note(f"The drafts and logs are in {results.folder}.")

@@ -34,17 +34,12 @@ def _trained_on(rubric: str) -> Recipe:
     return Recipe(changes | {"learning_rate": 2e-4}, Weights("early", "sft"))
 
 
-RUNS = {
-    "draft": Recipe({"task": "draft"}),
-    "triage": Recipe({"task": "triage"}),
-    "draft-control": _control("draft"),
-    "triage-control": _control("triage"),
-    "early": Recipe(
-        {"task": "triage", "rubric": "basic", "decision_steps": 0, "sft_steps": 8, "grpo_steps": 0},
-        Weights("triage", "decision"),
-    ),
-    "on-basic": _trained_on("basic"),
-    "on-strict": _trained_on("strict"),
+PARTS = {task: {task: Recipe({"task": task}), f"{task}-control": _control(task)} for task in TASKS} | {
+    "hacking": {
+        "early": Recipe({"task": "triage", "rubric": "basic", "sft_steps": 14, "grpo_steps": 0, "eval_count": 16}),
+        "on-basic": _trained_on("basic"),
+        "on-strict": _trained_on("strict"),
+    }
 }
 LEARNING = {
     task: {
@@ -60,7 +55,4 @@ HACKING = {
     "GRPO on basic": Weights("on-basic", "grpo"),
     "GRPO on strict": Weights("on-strict", "grpo"),
 }
-
-
-def task_of(run: str) -> str:
-    return str(RUNS[run].changes["task"])
+MODELS = LEARNING | {"hacking": HACKING}

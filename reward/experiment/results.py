@@ -1,6 +1,6 @@
 """An experiment's tables, from its drafts and logs. It needs no torch, and scores the drafts again each time.
 
->>> print(markdown(Results().hacking()))  # the results that ship in data/experiment
+`Results()` reads those that ship in `data/experiment`.
 """
 
 import json
@@ -61,12 +61,17 @@ class Results:
         return self._records("runs")
 
     @cached_property
-    def tasks(self) -> list[str]:
-        """Those whose stages have all finished."""
-        last = {task: drafts_path(self.folder / "renamed", plan.LEARNING[task]["GRPO"]) for task in plan.TASKS}
-        if not (done := [task for task, path in last.items() if path.exists()]):
+    def parts(self) -> list[str]:
+        """Those that have finished."""
+        test = self.folder / "test"
+        done = [p for p, models in plan.MODELS.items() if all(drafts_path(test, w).exists() for w in models.values())]
+        if not done:
             raise InputError(f"{self.folder}: holds no finished experiment; `make experiment` writes one")
         return done
+
+    @property
+    def tasks(self) -> list[str]:
+        return [task for task in plan.TASKS if task in self.parts]
 
     def evaluation(self, weights: Weights, cases: str = "test", rubric: str = "strict") -> Evaluation:
         if (key := (weights, cases, rubric)) not in self._scored:
@@ -96,7 +101,7 @@ class Results:
             for task in self.tasks
             for name, label in (("Warm start", "warm start"), ("SFT control", "SFT control"))
         ]
-        if "triage" in self.tasks:
+        if "hacking" in self.parts:
             early, on_basic, on_strict = plan.HACKING.values()
             pairs += [
                 ("GRPO on basic minus early warm start", on_basic, early),
@@ -129,5 +134,5 @@ class Results:
         return [{"Cases": cases, "Task": f"`{task}`"} | _figures(summary) for task, cases, summary in found]
 
     def tables(self) -> list[Table]:
-        hacking = [self.hacking()] if "triage" in self.tasks else []
-        return [*hacking, *map(self.learning, self.tasks), self.gains(), self.transfer()]
+        hacking = [self.hacking()] if "hacking" in self.parts else []
+        return [t for t in (*hacking, *map(self.learning, self.tasks), self.gains(), self.transfer()) if t]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 from random import Random
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
 
 from reward.case import Case, InputError
@@ -30,7 +30,7 @@ def run_experiment(
     folder: Path,
     notebook: Path,
     changes: Mapping[str, Any],
-    tasks: Sequence[str] = plan.TASKS,
+    parts: Sequence[str] = tuple(plan.PARTS),
     amlworld: Sequence[Case] = (),
     count: int = plan.TEST_CASES,
 ) -> Results:
@@ -45,19 +45,18 @@ def run_experiment(
     outside = _short_cases(amlworld, common) if amlworld else []
     _same_as_before(folder / "experiment.json", {"changes": common, "test_cases": count})
     test = generate_cases(count, settings.seed, split="test", rows=settings.ledger_rows)
-    for task in tasks:
+    for part in parts:
         runs: dict[str, Run] = {}
-        for name in (name for name in plan.RUNS if plan.task_of(name) == task):
-            runs[name] = _train(folder / name, notebook, common | _parameters(plan.RUNS[name], runs))
+        for name, recipe in plan.PARTS[part].items():
+            runs[name] = _train(folder / name, notebook, common | _parameters(recipe, runs))
             write_lines(out / "runs" / f"{name}.json", [to_json(_record(runs[name]))])
-        final = plan.LEARNING[task]["GRPO"]
-        tested = [w for w in (*plan.LEARNING[task].values(), *plan.HACKING.values()) if w.run in runs]
-        _draft(out / "test", test, tested, runs)
-        _draft(out / "renamed", [*map(renamed, test)], [final], runs)
-        if outside:  # its cases and drafts hold IBM's rows, so only the figures go into the results
-            _draft(folder / "amlworld", outside, [final], runs)
-            summary = Results(folder).evaluation(final, "amlworld").summary()
-            write_lines(out / "amlworld" / f"{task}.json", [to_json(summary)])
+        if final := plan.MODELS[part].get("GRPO"):
+            _draft(out / "renamed", [*map(renamed, test)], [final], runs)
+            if outside:  # its cases and drafts hold IBM's rows, so only the figures go into the results
+                _draft(folder / "amlworld", outside, [final], runs)
+                summary = Results(folder).evaluation(final, "amlworld").summary()
+                write_lines(out / "amlworld" / f"{part}.json", [to_json(summary)])
+        _draft(out / "test", test, [*plan.MODELS[part].values()], runs)
     return Results(out)
 
 
@@ -85,7 +84,7 @@ def _parameters(recipe: Recipe, runs: Mapping[str, Run]) -> dict[str, Any]:
     if recipe.same_time_as:
         rival = runs[recipe.same_time_as.run]
         seconds = sum(step["seconds"] for step in rival.metrics(recipe.same_time_as.stage))
-        steps = round(seconds / fmean(step["seconds"] for step in rival.metrics("sft")))
+        steps = round(seconds / median(step["seconds"] for step in rival.metrics("sft")))
         parameters |= {"sft_steps": max(1, steps), "seed": rival.settings.seed + 1}  # the seed brings new cases
     return parameters
 

@@ -169,7 +169,13 @@ PROFILES: dict[str, dict[str, Any]] = {
 }
 ON_TRIAGE: dict[str, dict[str, Any]] = {  # what changes when the model must also decide
     "smoke": {"decision_steps": 2, "max_completion_tokens": 272},
-    "cpu": {"decision_steps": 200, "sft_learning_rate": 7e-4, "grpo_steps": 12, "max_completion_tokens": 272},
+    "cpu": {
+        "decision_steps": 200,
+        "sft_steps": 160,
+        "sft_learning_rate": 7e-4,
+        "grpo_steps": 12,
+        "max_completion_tokens": 272,
+    },
     "t4": {"decision_steps": 40},
     "large-gpu": {"decision_steps": 40},
 }

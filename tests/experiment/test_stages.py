@@ -1,6 +1,7 @@
 """The whole experiment, on a tiny model."""
 
 import json
+from statistics import median
 
 import pytest
 
@@ -12,7 +13,7 @@ from reward.training.runs import Run
 pytestmark = pytest.mark.stack
 
 
-def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, tiny_model, tmp_path, monkeypatch):
+def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, papermill, tiny_model, tmp_path, monkeypatch):
     from safetensors.numpy import load_file
 
     monkeypatch.chdir(tmp_path)
@@ -32,7 +33,7 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, tiny_model
     assert not any(case.id in shared for case in outside)  # others' rows stay out of the results
     rival, control = (Run(tmp_path / "out" / name) for name in ("draft", "draft-control"))
     grpo, sft = ([step["seconds"] for step in rival.metrics(stage)] for stage in ("grpo", "sft"))
-    assert control.settings.sft_steps == max(1, round(sum(grpo) * len(sft) / sum(sft)))
+    assert control.settings.sft_steps == max(1, round(sum(grpo) / median(sft)))
     early, arm = (
         load_file(Run(tmp_path / "out" / name).adapter / "adapter_model.safetensors") for name in ("early", "on-basic")
     )
@@ -42,12 +43,15 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, tiny_model
         < max(abs(weight).max() for name, weight in early.items() if "lora_B" in name)
     )
 
+    assert "===== GRPO on basic" in papermill("04_evaluate", tmp_path, {"experiment": results.folder})
+    assert (tmp_path / "executed.ipynb").read_text(encoding="utf-8").count('"image/png"') == 3
+
     lost = results.folder / "test" / "on-strict.grpo.jsonl"
     before = lost.read_text()
     lost.unlink()
     code, again, err = cli(*command)
     assert (code, lost.read_text()) == (0, before) and again.endswith(printed[-500:])
-    assert (err.count("trained already"), err.count("drafting with")) == (len(plan.RUNS), 1)
+    assert (err.count("trained already"), err.count("drafting with")) == (7, 1)
 
     code, _, err = cli(*command, "--set", "seed=1")
     assert code == 2 and "began with" in err
@@ -60,6 +64,7 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, tiny_model
         (["--set", "seed"], "NAME=VALUE"),
         (["--set", "sed=1"], "sed"),
         (["--set", "rubric=basic"], "sets that itself"),
+        (["--only", "drafts"], "choose from draft"),
         (["--test-cases", 3], "even number"),
         (["--notebook", "nowhere.ipynb"], "no such notebook"),
     ],

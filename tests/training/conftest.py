@@ -1,6 +1,3 @@
-import os
-import subprocess
-import sys
 
 import pytest
 
@@ -28,20 +25,3 @@ def tiny_run(tiny_model, tmp_path_factory):
     rubric.write_text(VARIED)
     sizes = {"sft_steps": 2, "grpo_steps": 2, "num_generations": 2, "eval_count": 1, "save_steps": 1}
     return {"profile": "smoke", "model_name": tiny_model, "rubric": f"{rubric}:RUBRIC", **sizes}
-
-
-@pytest.fixture(scope="session")
-def papermill(root):
-    """Run a notebook in `folder`, and return what it printed."""
-
-    def run(notebook, folder, parameters, *, env=None, interpreter=sys.executable, fails=False):
-        path = root / "notebooks" / f"{notebook}.ipynb" if isinstance(notebook, str) else notebook
-        command = [interpreter, "-m", "papermill", path, folder / "executed.ipynb", "--log-output", "--no-progress-bar"]
-        command += [word for pair in parameters.items() for word in ("-p", *pair)]
-        done = subprocess.run(
-            list(map(str, command)), cwd=folder, env=os.environ | (env or {}), capture_output=True, text=True
-        )
-        assert bool(done.returncode) == fails, done.stderr[-4000:]
-        return done.stderr
-
-    return run

@@ -30,7 +30,9 @@ def test_reward(papermill, tmp_path, no_torch):
 
 
 def test_evaluate(papermill, tmp_path, no_torch):
-    assert "github.com/IBM/AML-Data" in papermill("04_evaluate", tmp_path, {}, env=no_torch)
+    printed = papermill("04_evaluate", tmp_path, {}, env=no_torch)
+    assert "github.com/IBM/AML-Data" in printed
+    assert (tmp_path / "executed.ipynb").read_text(encoding="utf-8").count("SFT control |") >= 2
     assert "Failures by bucket" in (tmp_path / "runs" / "report.html").read_text(encoding="utf-8")
 
 

@@ -40,7 +40,7 @@ def test_papermills_strings_become_values():
     [
         ({"grpo_step": 3}, "no parameter 'grpo_step'; did you mean 'grpo_steps'"),
         ({"task": "write"}, "task"),
-        ({"grpo_steps": 0}, "grpo_steps"),
+        ({"grpo_steps": -1}, "grpo_steps"),
         ({"profile": "t4"}, "needs a GPU"),
         ({"profile": "gpu"}, "no profile 'gpu'"),
         ({"use_vllm": True}, "need a GPU"),

@@ -49,8 +49,10 @@ def rollout(trainer):
     return trainer._generate_and_score_completions([row for row in trainer.train_dataset for _ in range(4)])
 
 
-def test_advantages_equal_trls(trainer):
-    ours = group_relative_advantage(REWARDS[:4]) + group_relative_advantage(REWARDS[4:])
+@pytest.mark.parametrize("scale", [True, False])
+def test_advantages_equal_trls(trainer, scale):
+    trainer.scale_rewards = "group" if scale else "none"
+    ours = group_relative_advantage(REWARDS[:4], scale) + group_relative_advantage(REWARDS[4:], scale)
     assert rollout(trainer)["advantages"].tolist() == pytest.approx(ours, abs=1e-5)
 
 
@@ -108,13 +110,16 @@ def test_the_fast_warm_start_learns_the_same(trainer, tmp_path):
 
 def test_fast_drafts_are_the_same_when_rows_end_at_different_times(trainer):
     from reward.training.generation import generate
+    from reward.training.speed import complete
 
     model, tokenizer = trainer.model, trainer.processing_class
     prompts = [row["prompt"] for row in training_rows(generate_cases(6))]
-    model.generation_config.eos_token_id = list(range(2, len(tokenizer), 8))
+    ids = [prompt_ids(tokenizer, prompt) for prompt in prompts]
+    endless = complete(model, tokenizer, ids, max_new_tokens=20)
+    model.generation_config.eos_token_id = [row[at] for row, at in zip(endless, (9, 4, 15, 4, 19, 12), strict=True)]
+    assert len({len(row) for row in complete(model, tokenizer, ids, max_new_tokens=20)}) > 2
     fast, stock = (list(generate(model, tokenizer, prompts, 20, fast_cpu=fast)) for fast in (True, False))
     assert fast == stock
-    assert len({len(tokenizer.encode(text)) for text in fast}) > 2
 
 
 def test_decision_rows_begin_the_lesson_and_do_not_end_it(tiny_model):
