@@ -74,6 +74,7 @@ temperature = None
 scale_rewards = None
 save_steps = None
 fast_cpu = None
+cpu_bf16 = None
 use_vllm = None
 
 # %%

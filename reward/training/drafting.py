@@ -18,11 +18,12 @@ from reward.training.runs import Run
 TOKENS_A_ROW, LONGEST_ANSWER, LONGEST_PROMPT = 40, 2048, 6000
 
 
-def load_run(run: Run, max_seq_length: int | None = None) -> tuple[Any, Any]:
+def load_run(run: Run, max_seq_length: int | None = None, full_precision: bool = False) -> tuple[Any, Any]:
     """The trained model and its tokenizer, on this machine's hardware, whatever the run had."""
     adapter, gpu = run.adapter, bool(machine.gpu_gigabytes())
+    bf16 = run.settings.cpu_bf16 and not full_precision and machine.bf16_is_faster()
     here = run.settings.model_copy(
-        update={"gpu": gpu, "use_vllm": False, "load_in_4bit": gpu and run.settings.load_in_4bit}
+        update={"gpu": gpu, "use_vllm": False, "load_in_4bit": gpu and run.settings.load_in_4bit, "cpu_bf16": bf16}
     )
     args = here.model_args() | ({"max_seq_length": max_seq_length} if max_seq_length else {})
     with redirect_stdout(sys.stderr):  # Unsloth's banners
@@ -69,7 +70,7 @@ def export_merged(run: Run, out: Path) -> None:
     """Write the base model with the adapter merged in."""
     if out.exists():
         raise InputError(f"{out}: exists already; choose a new folder")
-    model, tokenizer = load_run(run)
+    model, tokenizer = load_run(run, full_precision=True)
     model.for_inference()  # or the saved configuration turns the cache off
     out.parent.mkdir(parents=True, exist_ok=True)
     temporary = Path(tempfile.mkdtemp(prefix=f".{out.name}.", dir=out.parent))

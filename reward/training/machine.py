@@ -31,6 +31,14 @@ def gpu_gigabytes() -> float:
     return float(torch.cuda.get_device_properties(0).total_memory / 2**30)
 
 
+def bf16_is_faster() -> bool:
+    """True on AMD's CPUs since Zen 4. On others, bfloat16 can be slower than float32."""
+    import torch
+
+    has = torch.cpu.get_capabilities()
+    return bool(has.get("avx512_bf16") and has.get("sse4a"))  # only AMD has SSE4a
+
+
 @contextmanager
 def mend(advice: str) -> Iterator[None]:
     """Raise a library's failure again, with what to do about it."""

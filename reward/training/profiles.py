@@ -39,10 +39,10 @@ class Settings(Record):
     lora_rank: PositiveInt = 16
     start_from: str = ""
     decision_steps: NonNegativeInt = 0
-    sft_steps: NonNegativeInt = 50
+    sft_steps: NonNegativeInt = 80
     sft_batch_size: PositiveInt = 4
     sft_learning_rate: PositiveFloat = 1e-3
-    grpo_steps: NonNegativeInt = 16
+    grpo_steps: NonNegativeInt = 20
     prompts_per_step: PositiveInt = 2
     num_generations: int = Field(8, ge=2)
     learning_rate: PositiveFloat = 1e-4
@@ -51,6 +51,7 @@ class Settings(Record):
     scale_rewards: Literal["group", "batch", "none"] = "none"
     save_steps: PositiveInt = 4
     fast_cpu: bool = True
+    cpu_bf16: bool = False
     use_vllm: bool = False
 
     def model_args(self) -> dict[str, Any]:
@@ -60,7 +61,7 @@ class Settings(Record):
             "load_in_4bit": self.load_in_4bit,
         }
         if not self.gpu:
-            return args | {"dtype": "float32", "use_gradient_checkpointing": False}
+            return args | {"dtype": "bfloat16" if self.cpu_bf16 else "float32", "use_gradient_checkpointing": False}
         return args | ({"fast_inference": True, "max_lora_rank": self.lora_rank} if self.use_vllm else {})
 
     def lora_args(self) -> dict[str, Any]:
@@ -173,7 +174,7 @@ ON_TRIAGE: dict[str, dict[str, Any]] = {  # what changes when the model must als
         "decision_steps": 200,
         "sft_steps": 160,
         "sft_learning_rate": 7e-4,
-        "grpo_steps": 12,
+        "grpo_steps": 24,
         "max_completion_tokens": 272,
     },
     "t4": {"decision_steps": 40},
@@ -208,7 +209,10 @@ def choose_settings(profile: str = "auto", **changes: Any) -> Settings:
         print(machine.NO_GPU, file=sys.stderr)
     elif profile == "cpu":
         os.environ["UNSLOTH_FORCE_CPU"] = "1"
-    return profile_settings(profile, bool(memory) and profile != "cpu", **changes)
+    gpu = bool(memory) and profile != "cpu"
+    if changes.get("cpu_bf16") is None:
+        changes["cpu_bf16"] = not gpu and machine.bf16_is_faster()
+    return profile_settings(profile, gpu, **changes)
 
 
 def notebook_settings(namespace: dict[str, Any]) -> Settings:

@@ -20,12 +20,14 @@ from unittest.mock import patch
 import torch
 from peft.tuners.lora import Linear as LoraLinear
 from transformers.cache_utils import DynamicCache, DynamicLayer
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 
 from reward.training.data import left_padded, prompt_ids
 
 Row = tuple[int, ...]
 WORTH_A_PASS = 24  # tokens: a shorter shared stretch costs more to run alone than it saves
+MOST_SCORES = 2**19  # for one head; beyond that, the fused attention kernel is needed to save memory
 
 
 def applies_to(model: Any) -> bool:
@@ -68,7 +70,8 @@ def _replaced(forwards: dict[Any, Any]) -> Iterator[None]:
     for module, forward in forwards.items():
         module.forward = forward
     try:
-        yield
+        with patch.dict(ALL_ATTENTION_FUNCTIONS._local_mapping, sdpa=_attend):
+            yield
     finally:
         for module in forwards:
             del module.forward
@@ -83,8 +86,8 @@ def _loras(model: Any) -> list[Any]:
 def _lora(layer: Any, inputs: Any) -> Any:
     """LoRA's second product is added in place, which spares two passes over the output."""
     name, rows = layer.active_adapters[0], inputs.reshape(-1, inputs.size(-1))
-    narrow = layer.lora_A[name](layer.lora_dropout[name](rows))
-    outputs = layer.base_layer(rows).addmm_(narrow, layer.lora_B[name].weight.T, alpha=layer.scaling[name])
+    down, up = (half[name].weight.T.to(rows.dtype) for half in (layer.lora_A, layer.lora_B))
+    outputs = layer.base_layer(rows).addmm_(layer.lora_dropout[name](rows) @ down, up, alpha=layer.scaling[name])
     return outputs.view(*inputs.shape[:-1], -1)
 
 
@@ -144,18 +147,22 @@ def _linear(weight: Any, bias: Any, inputs: Any) -> Any:
 
 def _merged(model: Any) -> dict[Any, Any]:
     """One product for each LoRA layer, not three. On copies: merging in place would build up rounding errors."""
-    weights = {layer: layer.weight + layer.get_delta_weight(model.active_adapter) for layer in _loras(model)}
+    weights = {m: (m.weight + m.get_delta_weight(model.active_adapter)).to(m.weight.dtype) for m in _loras(model)}
     if type(head := model.get_output_embeddings()) is torch.nn.Linear:
         weights[head] = head.weight
     return {layer: partial(_linear, weight, layer.bias) for layer, weight in weights.items()}
 
 
-def _attend(_: Any, query: Any, key: Any, value: Any, attention_mask: Any, **options: Any) -> tuple[Any, None]:
-    """For one new token. Heads that share their keys are asked together, where transformers copies the keys."""
-    together = query.reshape(*key.shape[:2], -1, query.size(-1))
-    attention = torch.nn.functional.scaled_dot_product_attention
-    output = attention(together, key, value, attention_mask, scale=options.get("scaling"))
-    return output.reshape(len(query), 1, query.size(1), -1), None
+def _attend(layer: Any, query: Any, key: Any, value: Any, attention_mask: Any, **options: Any) -> tuple[Any, None]:
+    """Plain products beat the fused kernel on short rows. Heads that share their keys are asked together."""
+    (rows, heads, new, width), seen = query.shape, key.size(-2)
+    if new * seen > MOST_SCORES or options.get("dropout") or options.get("scaling") is None:
+        return sdpa_attention_forward(layer, query, key, value, attention_mask, **options)[0], None
+    allowed = torch.ones(new, seen, dtype=torch.bool).tril(seen - new) if attention_mask is None else attention_mask
+    scores = (query * options["scaling"]).reshape(*key.shape[:2], -1, width) @ key.mT
+    scores = scores.view(rows, heads, new, seen) + torch.where(allowed, 0, -torch.inf).to(scores.dtype)
+    output = scores.softmax(-1).view(*key.shape[:2], -1, seen) @ value
+    return output.view(rows, heads, new, -1).transpose(1, 2).contiguous(), None
 
 
 def _decode(model: Any, input_ids: Any, logits_processor: Any, stopping_criteria: Any, **given: Any) -> list[list[int]]:
@@ -189,9 +196,8 @@ def complete(model: Any, tokenizer: Any, prompts: Sequence[list[int]], **options
         layers = zip(*(caches[row] for row in rows), strict=True)
         cache.layers = [_RoomyLayer(layer, options.get("max_new_tokens", room)) for layer in layers]
         del caches, layers
-        with patch.dict(ALL_ATTENTION_FUNCTIONS._local_mapping, sdpa=_attend):
-            given = {"input_ids": ids, "attention_mask": mask, "past_key_values": cache}
-            return list(model.generate(**given, **options, custom_generate=_decode))
+        given = {"input_ids": ids, "attention_mask": mask, "past_key_values": cache}
+        return list(model.generate(**given, **options, custom_generate=_decode))
 
 
 def _rollout(prompts: list[Any], trainer: Any) -> dict[str, Any]:
