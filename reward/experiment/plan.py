@@ -34,9 +34,11 @@ def _trained_on(rubric: str) -> Recipe:
     return Recipe(changes | {"learning_rate": 2e-4}, Weights("early", "sft"))
 
 
+_EARLY = {"task": "triage", "rubric": "basic", "decision_steps": 0, "sft_steps": 14, "grpo_steps": 0, "eval_count": 16}
 PARTS = {task: {task: Recipe({"task": task}), f"{task}-control": _control(task)} for task in TASKS} | {
     "hacking": {
-        "early": Recipe({"task": "triage", "rubric": "basic", "sft_steps": 14, "grpo_steps": 0, "eval_count": 16}),
+        "triage": Recipe({"task": "triage"}),
+        "early": Recipe(_EARLY, Weights("triage", "decision")),
         "on-basic": _trained_on("basic"),
         "on-strict": _trained_on("strict"),
     }

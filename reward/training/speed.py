@@ -138,29 +138,37 @@ class _RoomyLayer(DynamicLayer):  # type: ignore[misc]
         return tuple(buffer[: len(keys), :, : self.end] for buffer in self.buffers)
 
 
-def _linear(weight: Any, bias: Any, inputs: Any) -> Any:
-    """With few rows, BLAS is faster when the weight is the left operand."""
-    rows = inputs.reshape(-1, inputs.size(-1))
-    outputs = (weight @ rows.T).T.contiguous() if len(rows) <= 64 else rows @ weight.T
-    return (outputs if bias is None else outputs + bias).view(*inputs.shape[:-1], -1)
+def _linear(weight: Any, bias: Any) -> Callable[[Any], Any]:
+    """With few rows, most of a product's time goes to rearranging the weight. On x86, oneDNN can do that once."""
+    onednn, able = torch.ops.mkldnn, ("AVX2", "AVX512") if weight.dtype == torch.float32 else ("AVX512",)
+    if not torch.backends.mkldnn.is_available() or torch.backends.cpu.get_cpu_capability() not in able:
+        return partial(torch.nn.functional.linear, weight=weight, bias=bias)
+    packed = onednn._reorder_linear_weight(weight, 16)
+    return lambda inputs: onednn._linear_pointwise(inputs, packed, bias, "none", [], "")
 
 
 def _merged(model: Any) -> dict[Any, Any]:
     """One product for each LoRA layer, not three. On copies: merging in place would build up rounding errors."""
-    weights = {m: (m.weight + m.get_delta_weight(model.active_adapter)).to(m.weight.dtype) for m in _loras(model)}
+    forwards = {}
+    for layer in _loras(model):
+        weight = layer.weight + layer.get_delta_weight(model.active_adapter)
+        forwards[layer] = _linear(weight.to(layer.weight.dtype), layer.bias)
     if type(head := model.get_output_embeddings()) is torch.nn.Linear:
-        weights[head] = head.weight
-    return {layer: partial(_linear, weight, layer.bias) for layer, weight in weights.items()}
+        forwards[head] = _linear(head.weight, head.bias)
+    return forwards
 
 
 def _attend(layer: Any, query: Any, key: Any, value: Any, attention_mask: Any, **options: Any) -> tuple[Any, None]:
-    """Plain products beat the fused kernel on short rows. Heads that share their keys are asked together."""
+    """Heads that share their keys are asked together. For a short stretch, plain products beat the fused kernel."""
     (rows, heads, new, width), seen = query.shape, key.size(-2)
     if new * seen > MOST_SCORES or options.get("dropout") or options.get("scaling") is None:
         return sdpa_attention_forward(layer, query, key, value, attention_mask, **options)[0], None
+    together = (query * options["scaling"]).reshape(*key.shape[:2], -1, width)
+    if new == 1:
+        output = torch.nn.functional.scaled_dot_product_attention(together, key, value, attention_mask, scale=1)
+        return output.reshape(rows, 1, heads, -1), None
     allowed = torch.ones(new, seen, dtype=torch.bool).tril(seen - new) if attention_mask is None else attention_mask
-    scores = (query * options["scaling"]).reshape(*key.shape[:2], -1, width) @ key.mT
-    scores = scores.view(rows, heads, new, seen) + torch.where(allowed, 0, -torch.inf).to(scores.dtype)
+    scores = (together @ key.mT).view(rows, heads, new, seen) + torch.where(allowed, 0, -torch.inf).to(key.dtype)
     output = scores.softmax(-1).view(*key.shape[:2], -1, seen) @ value
     return output.view(rows, heads, new, -1).transpose(1, 2).contiguous(), None
 

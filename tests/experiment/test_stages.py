@@ -51,7 +51,7 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, papermill,
     lost.unlink()
     code, again, err = cli(*command)
     assert (code, lost.read_text()) == (0, before) and again.endswith(printed[-500:])
-    assert (err.count("trained already"), err.count("drafting with")) == (7, 1)
+    assert (err.count("trained already"), err.count("drafting with")) == (8, 1)
 
     code, _, err = cli(*command, "--set", "seed=1")
     assert code == 2 and "began with" in err

@@ -13,6 +13,7 @@ from reward.training.runs import WHOLE, Run
 @pytest.fixture(autouse=True)
 def no_gpu(monkeypatch):
     monkeypatch.setattr(machine, "gpu_gigabytes", lambda: 0)
+    monkeypatch.setattr(machine, "bf16_is_faster", lambda: False)
     monkeypatch.setattr(machine, "versions", lambda: {"trl": "any"})
 
 
@@ -22,6 +23,15 @@ def test_the_profile_follows_the_hardware(monkeypatch, capsys, memory, profile):
     settings = choose_settings()
     assert (settings.profile, settings.gpu) == (profile, bool(memory))
     assert ("NO GPU" in capsys.readouterr().err) == (not memory)
+
+
+@pytest.mark.parametrize(
+    ("faster", "given", "dtype"),
+    [(True, None, "bfloat16"), (False, None, "float32"), (True, "false", "float32"), (False, True, "bfloat16")],
+)
+def test_a_cpus_precision_follows_the_hardware_unless_given(monkeypatch, faster, given, dtype):
+    monkeypatch.setattr(machine, "bf16_is_faster", lambda: faster)
+    assert choose_settings(cpu_bf16=given).model_args()["dtype"] == dtype
 
 
 @pytest.mark.parametrize("profile", PROFILES)

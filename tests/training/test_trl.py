@@ -85,7 +85,8 @@ def test_the_fast_step_samples_and_learns_the_same(trainer):
     assert all(torch.equal(weight, weights[name]) for name, weight in trainer.model.state_dict().items())
 
 
-def test_the_fast_warm_start_learns_the_same(trainer, tmp_path):
+@pytest.mark.parametrize(("dtype", "most_scores"), [("float32", 2**19), ("float32", 0), ("bfloat16", 2**19)])
+def test_the_fast_warm_start_learns_the_same(trainer, tmp_path, monkeypatch, dtype, most_scores):
     import torch
     from datasets import Dataset
     from trl import SFTConfig, SFTTrainer
@@ -103,9 +104,12 @@ def test_the_fast_warm_start_learns_the_same(trainer, tmp_path):
         return torch.cat([p.grad.flatten() for p in model.parameters() if p.requires_grad])
 
     stock = gradient()
+    monkeypatch.setattr("reward.training.speed.MOST_SCORES", most_scores)  # 0 takes the path of long rows
+    for weight in model.parameters():
+        weight.data = weight.data if weight.requires_grad else weight.data.to(getattr(torch, dtype))
     speed_up(sft)
     assert "compute_loss" in vars(sft) and stock.abs().max() > 1e-3
-    assert (gradient() - stock).abs().max() < 1e-4 * stock.abs().max()
+    assert (gradient() - stock).abs().max() < (1e-4 if dtype == "float32" else 5e-2) * stock.abs().max()
 
 
 def test_fast_drafts_are_the_same_when_rows_end_at_different_times(trainer):
