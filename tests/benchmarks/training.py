@@ -1,7 +1,8 @@
 """`make bench-train`: a GRPO step on the CPU, stock and with `speed_up`, on the same prompts and lengths.
 
 Each side runs in a process of its own, so that its peak memory is its own. Every sample is made exactly as long
-as a typical reference filing. The first step, which warms the libraries up, is not counted.
+as a typical reference filing. The first step, which warms the libraries up, is not counted. The ratio is that of
+the two sides in float32.
 """
 
 import json
@@ -16,13 +17,15 @@ from statistics import fmean
 from reward import trl_reward
 from reward.datasets.generator import generate_cases
 from reward.datasets.prompts import training_rows
+from reward.training.machine import bf16_is_faster
 from reward.training.profiles import choose_settings
 
 STEPS, COMPLETION_TOKENS = 2, 160
+SIDES = {"stock": (False, False), "fast": (True, False), "fast, bf16": (True, True)}
 
 
-def measure(fast):
-    settings = choose_settings("cpu", grpo_steps=STEPS, max_completion_tokens=COMPLETION_TOKENS)
+def measure(fast, bf16):
+    settings = choose_settings("cpu", grpo_steps=STEPS, max_completion_tokens=COMPLETION_TOKENS, cpu_bf16=bf16)
     from unsloth import FastLanguageModel  # isort: skip
     from datasets import Dataset
     from transformers import TrainerCallback
@@ -53,13 +56,13 @@ def measure(fast):
 
 def main():
     results = {}
-    for side in ("stock", "fast"):
+    for side in SIDES if bf16_is_faster() else ("stock", "fast"):
         done = subprocess.run([sys.executable, __file__, side], capture_output=True, text=True, check=False)
         if done.returncode:
             sys.exit(done.stderr)
         result = results[side] = json.loads(done.stdout.splitlines()[-1])
         print(
-            f"{side:6}{result['seconds']:6.1f} s a step {result['gb']:5.1f} GB at peak {result['tokens']:7.0f} "
+            f"{side:11}{result['seconds']:6.1f} s a step {result['gb']:5.1f} GB at peak {result['tokens']:7.0f} "
             f"tokens in {STEPS} steps",
             flush=True,
         )
@@ -67,4 +70,4 @@ def main():
 
 
 if __name__ == "__main__":
-    measure(sys.argv[1] == "fast") if sys.argv[1:] else main()
+    measure(*SIDES[sys.argv[1]]) if sys.argv[1:] else main()
