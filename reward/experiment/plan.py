@@ -34,7 +34,7 @@ def _trained_on(rubric: str) -> Recipe:
     return Recipe(changes | {"learning_rate": 2e-4}, Weights("early", "sft"))
 
 
-_EARLY = {"task": "triage", "rubric": "basic", "decision_steps": 0, "sft_steps": 14, "grpo_steps": 0, "eval_count": 16}
+_EARLY = {"task": "triage", "rubric": "basic", "decision_steps": 0, "sft_steps": 20, "grpo_steps": 0, "eval_count": 16}
 PARTS = {task: {task: Recipe({"task": task}), f"{task}-control": _control(task)} for task in TASKS} | {
     "hacking": {
         "triage": Recipe({"task": "triage"}),
