@@ -31,7 +31,7 @@ def _control(task: str) -> Recipe:
 
 def _trained_on(rubric: str) -> Recipe:
     changes = {"task": "triage", "rubric": rubric, "decision_steps": 0, "sft_steps": 0, "eval_count": 2}
-    return Recipe(changes | {"learning_rate": 2e-4}, Weights("early", "sft"))
+    return Recipe(changes | {"grpo_steps": 24, "learning_rate": 2e-4, "scale_rewards": "none"}, Weights("early", "sft"))
 
 
 _EARLY = {"task": "triage", "rubric": "basic", "decision_steps": 0, "sft_steps": 20, "grpo_steps": 0, "eval_count": 16}

@@ -174,7 +174,9 @@ ON_TRIAGE: dict[str, dict[str, Any]] = {  # what changes when the model must als
         "decision_steps": 200,
         "sft_steps": 160,
         "sft_learning_rate": 7e-4,
-        "grpo_steps": 24,
+        "grpo_steps": 12,
+        "learning_rate": 4e-5,  # at 1e-4 and unscaled, the model soon clears every customer
+        "scale_rewards": "group",
         "max_completion_tokens": 272,
     },
     "t4": {"decision_steps": 40},
