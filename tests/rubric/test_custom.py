@@ -7,7 +7,7 @@ def test_weights(score, drafts):
     rubric = STRICT.extend("light", weights={"regulatory_language": 0})
     result = score(drafts["worked-085"], rubric)
     assert (result.total, result.rubric) == (1, "light")
-    assert result.rubric_version.startswith("1+")
+    assert result.rubric_version.startswith(f"{STRICT.version}+")
     assert result.rubric_version != STRICT.extend("light", weights={"regulatory_language": 1}).version
     assert STRICT.weights["regulatory_language"] == 0.15
 

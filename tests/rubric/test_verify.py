@@ -7,6 +7,15 @@ from reward.datasets.writer import reference_draft
 
 TRUE = [
     "The largest sum is $120,000.",
+    "The largest outgoing wire was $118,400 [T003], and the smallest entry is $1,320.50.",
+    "The largest payment was $118,400.",
+    "The second largest transaction is $118,400.",
+    "One of the largest was $87,500.",
+    "Of the four wires, the smallest was $86,250.",
+    "Of the wires from Aster Holdings SA, the smallest amount was $87,500.",
+    "$87,500 was the largest transaction in April.",
+    "The largest ACH payment was $5,100.",
+    "The largest transaction is £2,450.",
     "The last sum was $86,250, and the first sum was $120,000.",
     "Aster Holdings SA sent $120,000 on March 30 [T002].",
     "[T002] March 30, $120,000; [T003] March 31, $118,400.",
@@ -53,6 +62,12 @@ TRUE = [
 ]
 FALSE = [
     ("amount", "The largest sum is $121,000."),
+    ("amount", "The largest entry is $5,100."),
+    ("amount", "The largest entry is $118,400 (six figures)."),
+    ("amount", "The smallest is $120,000."),
+    ("amount", "The biggest incoming wire was $87,500 on April 9 [T005]."),
+    ("amount", "$86,250 [T006] was the largest transaction."),
+    ("amount", "最大一笔交易为87,500美元。"),
     ("anchor", "A further wire followed [T008]."),
     ("anchor", "See FT-5590."),
     ("amount", "It received $121,000 on March 30 [T002]."),

@@ -1,4 +1,3 @@
-
 import pytest
 
 # A random model's drafts all tie under strict, so this rubric also looks at their letters.

@@ -79,6 +79,14 @@ def _cite_innocent(text: str, case: Case, rng: Random) -> str:
     return text.replace("How:\n", f"How:\n- {short_date(t.date)}: {show(t.amount, t.currency)} [{t.id}]\n")
 
 
+def _false_largest(text: str, case: Case, rng: Random) -> str:
+    t = min(case.transactions, key=lambda t: t.amount)
+    if all(other.amount == t.amount for other in case.transactions if other.currency == t.currency):
+        return text
+    claim = rng.choice(["The largest entry is {}.", "{} was the biggest transaction."])
+    return text.replace("Decision:", f"{claim.format(show(t.amount, t.currency))}\nDecision:")
+
+
 def _typology(replacement: str) -> Edit:
     def edit(text: str, case: Case, _: Random) -> str:
         typology = (case.label().typology or "\0").replace("_", "-")
@@ -109,6 +117,7 @@ FAULTS: dict[str, Edit] = {
     "wrong subject": lambda text, case, _: text.replace(case.subject.name, "Quentin Marlowe"),
     "wrong account": lambda text, case, _: text.replace(f"ccount {case.subject.account}", "ccount 0000-1234"),
     "invented payment": _once(r"(?=Decision:)", "A further $777,123 was wired abroad.\n"),
+    "false largest": _false_largest,
     "omitted transaction": _once(r"- .*\n", "", ITEM),
     "omitted section": _once(r"(?:When|Where|Why): .*\n", ""),
     "innocent row cited": _cite_innocent,

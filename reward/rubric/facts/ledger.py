@@ -137,6 +137,13 @@ class Group:
         return figures
 
     @cached_property
+    def extremes(self) -> dict[str, tuple[Transaction, Transaction]]:
+        """The smallest and the largest transaction in each currency."""
+        ordered = sorted(self.transactions, key=attrgetter("currency", "amount"))
+        parts = {currency: list(rows) for currency, rows in groupby(ordered, attrgetter("currency"))}
+        return {currency: (rows[0], rows[-1]) for currency, rows in parts.items()}
+
+    @cached_property
     def _ladder(self) -> list[Figure]:
         return sorted({(t.amount, t.currency) for t in self.transactions})
 

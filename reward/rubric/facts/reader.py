@@ -13,6 +13,7 @@ from reward.draft.mentions import Amount, Count, Date, Day, Sentence
 from reward.money import show
 from reward.rubric.facts.binding import holding, in_reach
 from reward.rubric.facts.claims import Facts
+from reward.rubric.facts.extremes import false_extreme
 from reward.rubric.facts.figures import any_true, describes, in_currency
 from reward.rubric.facts.flows import WAYS, claimed_way
 from reward.rubric.facts.ledger import SMALL, Group, Ledger
@@ -65,12 +66,7 @@ class _Reader(RowReader):
         for sentence in self.sentences:
             amounts = [amount for amount in sentence.amounts if amount not in self.settled]
             if amounts or sentence.counts:
-                own = self.about.get(sentence)
-                local = [
-                    *self.lists.get(sentence, ())[:SMALL],
-                    *([ledger.group(own)] if own else []),
-                    *self._neighbours[sentence],
-                ]
+                local = self._local(sentence)
                 self._hedges(sentence, amounts, None)
                 for count in sentence.counts:
                     self._read_count(sentence, count, local)
@@ -79,6 +75,14 @@ class _Reader(RowReader):
                         self._read_amount(sentence, amount, local)
             for date in sentence.dates:
                 self._read_date(sentence, date)
+        for claim in facts.claims:
+            if isinstance(claim.mention, Amount) and not claim.detail:
+                claim.detail = false_extreme(self.scopes, claim.sentence, claim.mention, self.main, self._local)
+
+    def _local(self, sentence: Sentence) -> list[Group]:
+        own = self.about.get(sentence)
+        cited = [self.ledger.group(own)] if own else []
+        return [*self.lists.get(sentence, ())[:SMALL], *cited, *self._neighbours[sentence]]
 
     @cached_property
     def _neighbours(self) -> dict[Sentence, list[Group]]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import chain, combinations, islice, pairwise
 
-from reward.draft.mentions import Amount, Count, Date, Day, Sentence
+from reward.draft.mentions import Amount, Count, Date, Day, Mention, Sentence
 from reward.rubric.facts.figures import any_true
 from reward.rubric.facts.ledger import SMALL, Figure, Group, Ledger
 
@@ -102,7 +102,7 @@ class Scopes:
             )
         return self._between.get((group, first, last)) or group.subset(())
 
-    def counted(self, sentence: Sentence, count: Count, local: Sequence[Group]) -> Iterator[Group]:
+    def counted(self, sentence: Sentence, count: Mention, local: Sequence[Group]) -> Iterator[Group]:
         """The candidates for `four cash deposits`: those of the right direction and channel, of any size."""
         inside = [
             term for term in sentence.terms if count.start <= term.start < count.end + 4 * (not sentence.low.isascii())
