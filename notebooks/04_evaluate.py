@@ -79,6 +79,10 @@ for table in trained.tables():
 # The part `hacking` takes one early warm start on `triage`, and trains it with GRPO twice, on the same prompts with
 # the same settings. Only the rubric differs. The first two plots follow the samples during training, each under both
 # rubrics. Below them is what each model writes about the first innocent customer.
+#
+# In the shipped results, training on `basic` raises `basic` and lowers `strict`: the model learns headings and anchors,
+# and invents more. Training on `strict` raises `strict`, but by clearing everyone, since a short note is easier to get
+# right than a filing. So read the last two groups of bars before the rewards.
 
 # %%
 from reward import aml_reward
