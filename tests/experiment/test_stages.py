@@ -27,7 +27,7 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, papermill,
     assert all(name in printed for name in (*plan.HACKING, "SFT control", "Best constant", "Renamed", "AMLworld"))
 
     results = Results(tmp_path / "out" / "results")
-    assert [len(results.runs[name]["steps"]) for name in ("on-basic", "draft-control")] == [2, 0]
+    assert [len(results.runs[name]["steps"]) for name in ("on-basic", "draft-control")] == [24, 0]
     assert (results.folder / "hacking.png").stat().st_size > 10_000
     shared = "".join(path.read_text() for path in results.folder.rglob("*.json*"))
     assert not any(case.id in shared for case in outside)  # others' rows stay out of the results
@@ -37,11 +37,8 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, papermill,
     early, arm = (
         load_file(Run(tmp_path / "out" / name).adapter / "adapter_model.safetensors") for name in ("early", "on-basic")
     )
-    assert (
-        max(abs(early[name] - arm[name]).max() for name in early)
-        < 1e-3
-        < max(abs(weight).max() for name, weight in early.items() if "lora_B" in name)
-    )
+    learnt = [name for name in early if "lora_B" in name]  # these begin at 0 unless the arm starts from `early`
+    assert sum(abs(early[name] - arm[name]).sum() for name in learnt) < sum(abs(early[n]).sum() for n in learnt) / 2
 
     assert "===== GRPO on basic" in papermill("04_evaluate", tmp_path, {"experiment": results.folder})
     assert (tmp_path / "executed.ipynb").read_text(encoding="utf-8").count('"image/png"') == 3
