@@ -35,9 +35,10 @@ def _trained_on(rubric: str) -> Recipe:
 
 
 _EARLY = {"task": "triage", "rubric": "basic", "decision_steps": 0, "sft_steps": 20, "grpo_steps": 0, "eval_count": 16}
-PARTS = {task: {task: Recipe({"task": task}), f"{task}-control": _control(task)} for task in TASKS} | {
+_MAIN = {task: Recipe({"task": task}) for task in TASKS}
+PARTS = {task: {task: _MAIN[task], f"{task}-control": _control(task)} for task in TASKS} | {
     "hacking": {
-        "triage": Recipe({"task": "triage"}),
+        "triage": _MAIN["triage"],
         "early": Recipe(_EARLY, Weights("triage", "decision")),
         "on-basic": _trained_on("basic"),
         "on-strict": _trained_on("strict"),
