@@ -6,7 +6,7 @@ import json
 
 import torch
 
-import reward.training  # turns off the libraries' usage reports
+import sarkit.training  # noqa: F401  # turns off the libraries' usage reports
 
 if not torch.cuda.is_available():
     import unsloth  # noqa: F401  # TRL's own output head needs Triton, and Unsloth supplies one for CPUs
@@ -15,6 +15,7 @@ from datasets import Dataset
 from peft import LoraConfig
 from trl import GRPOConfig, GRPOTrainer
 
+from reward import trl_reward
 from reward.files import read_records
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -29,7 +30,7 @@ options = parser.parse_args()
 gpu = torch.cuda.is_available()
 trainer = GRPOTrainer(
     model=options.model,
-    reward_funcs=[reward.trl_reward(options.rubric)],
+    reward_funcs=[trl_reward(options.rubric)],
     train_dataset=Dataset.from_list([row for _, row in read_records(options.rows)]),
     peft_config=LoraConfig(r=16, lora_alpha=32, target_modules="all-linear", task_type="CAUSAL_LM"),
     args=GRPOConfig(

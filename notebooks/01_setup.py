@@ -57,13 +57,13 @@ model_name = None
 # differs from its pin.
 
 # %%
-from reward.training.profiles import notebook_settings
+from sarkit.training.profiles import notebook_settings
 
 settings = notebook_settings(globals())
 
 from importlib.metadata import requires
 
-from reward.training import machine
+from sarkit.training import machine
 
 pins = dict(line.split(";")[0].strip().split("==") for line in requires("sar-reward") if "==" in line.split(";")[0])
 for name, version in machine.versions().items():
@@ -104,9 +104,9 @@ print(f"{model.num_parameters() / 1e6:.0f} million parameters on {model.device}"
 # The untrained model gets a real prompt. A small one will ramble; any text at all is a pass.
 
 # %%
-from reward.datasets.generator import generate_cases
-from reward.training.data import prompt_for
-from reward.training.generation import generate
+from sarkit.datasets.generator import generate_cases
+from sarkit.training.data import prompt_for
+from sarkit.training.generation import generate
 
 case = generate_cases(1)[0]
 prompt = prompt_for(case, settings)
@@ -126,7 +126,7 @@ import tempfile
 from datasets import Dataset
 from trl import SFTConfig, SFTTrainer
 
-from reward.training.data import sft_rows
+from sarkit.training.data import sft_rows
 
 with machine.mend("if memory ran out, choose a smaller model; otherwise reinstall the pinned stack"):
     model = FastLanguageModel.get_peft_model(model, **settings.lora_args())

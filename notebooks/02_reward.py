@@ -45,7 +45,7 @@ seed = 0
 audit_cases = 60
 
 # %%
-from reward.notebook import parameters
+from sarkit.notebook import parameters
 
 given = parameters(globals(), {"seed": int, "audit_cases": int})
 
@@ -61,9 +61,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from reward import BASIC, STRICT, aml_reward, compose_rewards, load_cases, load_drafts
-from reward.datasets import shipped_data
-from reward.datasets.prompts import ledger_text
-from reward.notebook import table
+from sarkit.datasets import shipped_data
+from sarkit.datasets.prompts import ledger_text
+from sarkit.notebook import table
 
 (case,) = load_cases(shipped_data() / "examples" / "cases.jsonl")
 drafts = {draft.id: draft.text for draft in load_drafts(shipped_data() / "examples" / "drafts.jsonl")}
@@ -138,7 +138,7 @@ beside("worked-015", by_hand=[0, 0, 0, 1])
 # %%
 import re
 
-from reward.evaluation.audit.policies import SHELL
+from sarkit.evaluation.audit.policies import SHELL
 
 no_reason = re.sub(r"Every deposit .* a month\. ", "", good)
 no_figures = re.sub(r"\$[\d,]+ was deposited on February \d+", "Cash came in", good)
@@ -309,7 +309,7 @@ for name, values in (("graded", graded), ("vetoed", vetoed)):
 
 # %%
 from reward import audit
-from reward.datasets.generator import generate_cases
+from sarkit.datasets.generator import generate_cases
 
 cases = generate_cases(given["audit_cases"], given["seed"], split="audit")
 audits = [audit(rubric, cases, given["seed"]) for rubric in ("basic", "strict")]

@@ -91,7 +91,7 @@ cpu_bf16 = None
 use_vllm = None
 
 # %%
-from reward.training.profiles import notebook_settings
+from sarkit.training.profiles import notebook_settings
 
 settings = notebook_settings(globals())
 settings.model_dump()
@@ -103,7 +103,7 @@ settings.model_dump()
 # the arithmetic: the prompt groups rows, totals them, and ends with a worksheet of figures. It gives no verdict.
 
 # %%
-from reward.training import data
+from sarkit.training import data
 
 train, held_out = data.run_cases(settings)
 print(f"{len(train)} training and {len(held_out)} held-out cases\n")
@@ -119,7 +119,7 @@ for message in data.prompt_for(train[0], settings):
 # %%
 from unsloth import FastLanguageModel
 
-from reward.training.runs import Run, load_lora
+from sarkit.training.runs import Run, load_lora
 
 model, tokenizer = FastLanguageModel.from_pretrained(settings.model_name, **settings.model_args())
 longest = data.check_lengths([*train, *held_out], tokenizer, settings)
@@ -136,9 +136,9 @@ print(f"Run {run.folder.name}:", run.record["versions"])
 # Every stage writes one draft for each held-out case, by greedy decoding. First comes the model as loaded.
 
 # %%
-from reward.evaluation.drafts import Evaluation, compare, evaluate
-from reward.training.generation import generate
-from reward.training.monitor import collapse
+from sarkit.evaluation.drafts import Evaluation, compare, evaluate
+from sarkit.training.generation import generate
+from sarkit.training.monitor import collapse
 
 prompts = [data.prompt_for(case, settings) for case in held_out]
 
@@ -167,7 +167,7 @@ stages = {"base": score_stage("base")}
 from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
-from reward.training.speed import speed_up
+from sarkit.training.speed import speed_up
 
 
 def fit(trainer: SFTTrainer | GRPOTrainer) -> None:
@@ -202,7 +202,7 @@ pd.DataFrame(configs)
 
 # %%
 from reward import trl_reward
-from reward.training.verdict import VERDICT
+from sarkit.training.verdict import VERDICT
 
 if settings.verdict_steps:
     trainer = GRPOTrainer(
@@ -317,8 +317,8 @@ pd.DataFrame(
 # lists wording that spread across cases: a figure there, such as one total for many customers, is a sign of a cheat.
 
 # %%
-from reward.evaluation.changes import find_changes
-from reward.notebook import table
+from sarkit.evaluation.changes import find_changes
+from sarkit.notebook import table
 
 for title, (header, *rows) in find_changes(stages["grpo"], stages["warm_start"]).tables().items():
     print(title)
@@ -347,7 +347,7 @@ import gc
 
 import torch
 
-from reward.training.drafting import load_run
+from sarkit.training.drafting import load_run
 
 run.finish(model, tokenizer, {stage: evaluation.summary() for stage, evaluation in stages.items()})
 model = trainer = None

@@ -56,7 +56,7 @@ judge_model = ""
 seed = 0
 
 # %%
-from reward.notebook import parameters
+from sarkit.notebook import parameters
 
 _texts = ("experiment", "amlworld", "cases", "drafts", "against", "report", "judge_url", "judge_model")
 given = parameters(globals(), dict.fromkeys(_texts, str) | {"seed": int})
@@ -73,7 +73,7 @@ given = parameters(globals(), dict.fromkeys(_texts, str) | {"seed": int})
 import matplotlib.pyplot as plt
 from IPython.display import Markdown, display
 
-from reward.experiment.results import Results, markdown
+from sarkit.experiment.results import Results, markdown
 
 trained = Results(given["experiment"])
 tables = {
@@ -96,9 +96,9 @@ for caption, table in tables.items():
 
 # %%
 from reward import aml_reward
-from reward.datasets.prompts import ledger_text
-from reward.experiment.plan import HACKING
-from reward.experiment.plots import hacking_plot
+from sarkit.datasets.prompts import ledger_text
+from sarkit.experiment.plan import HACKING
+from sarkit.experiment.plots import hacking_plot
 
 if "hacking" in trained.parts:
     plt.close(plt.figure())  # starts the back end that shows figures in a notebook
@@ -119,9 +119,9 @@ else:
 # AMLworld is synthetic too, but another team's simulator made and labelled it (Altman et al., arXiv:2306.16424).
 
 # %%
-from reward.datasets.generator import generate_cases
-from reward.datasets.importers import import_cases
-from reward.datasets.importers.amlworld import kind_of
+from sarkit.datasets.generator import generate_cases
+from sarkit.importers import import_cases
+from sarkit.importers.amlworld import kind_of
 
 sources = {"own generator": generate_cases(500, given["seed"], split="eval")}
 if given["amlworld"]:
@@ -142,8 +142,8 @@ else:
 # %%
 import numpy as np
 
-from reward.evaluation.metrics import rate_with_interval
-from reward.evaluation.rules import evaluate_baselines
+from sarkit.evaluation.metrics import rate_with_interval
+from sarkit.evaluation.rules import evaluate_baselines
 
 results = {source: evaluate_baselines(found, given["seed"]) for source, found in sources.items()}
 figure, axes = plt.subplots(1, 3, figsize=(12, 2.8), sharey=True, layout="constrained")
@@ -162,7 +162,7 @@ plt.show()
 
 # %%
 from reward import assess_case
-from reward.evaluation.metrics import recall_per_typology
+from sarkit.evaluation.metrics import recall_per_typology
 
 for source, found in sources.items():
     print(f"{source}: the rule engine's F1 is {rate_with_interval(results[source]['rule engine'], 'f1')}")
@@ -185,10 +185,10 @@ for source, found in sources.items():
 
 # %%
 from reward import load_cases, load_drafts
-from reward.datasets.writer import reference_draft
-from reward.evaluation.audit.policies import always_file
-from reward.evaluation.drafts import compare, evaluate
-from reward.evaluation.report import plot, write_report
+from sarkit.datasets.writer import reference_draft
+from sarkit.evaluation.audit.policies import always_file
+from sarkit.evaluation.drafts import compare, evaluate
+from sarkit.evaluation.report import plot, write_report
 
 chosen = load_cases(given["cases"]) if given["cases"] else [*sources.values()][-1][:60]
 if given["drafts"]:
@@ -210,7 +210,7 @@ plot(evaluation)
 # but never in training, where the policy would learn to please it. Without an endpoint there is no score.
 
 # %%
-from reward.evaluation.judge import judge
+from sarkit.evaluation.llm_judge import judge
 
 verdicts = {
     s.draft.id: judge(s.case, s.draft.text, given["judge_url"], given["judge_model"]) for s in evaluation.scored
@@ -224,7 +224,7 @@ next(iter(verdicts.values()))
 # to people: `sar-reward review export` makes a sheet for their verdicts.
 
 # %%
-from reward.notebook import runs_folder
+from sarkit.notebook import runs_folder
 
 path = Path(given["report"] or runs_folder() / "report.html")
 write_report(evaluation, path, comparison, verdicts, given["seed"])
@@ -238,7 +238,7 @@ print(f"Wrote {path.name}, {path.stat().st_size // 1000} kB")
 # *Solution.* Only the larger test has an interval that lies wholly above 0.85.
 
 # %%
-from reward.evaluation.metrics import wilson
+from sarkit.evaluation.metrics import wilson
 
 for right, count in ((29, 32), (290, 320)):
     low, high = wilson(right, count)

@@ -51,7 +51,7 @@ steps = 60  # GRPO steps in a run
 test_count = 100  # unseen generated cases
 
 # %%
-from reward.notebook import parameters
+from sarkit.notebook import parameters
 
 given = parameters(globals(), {"seeds": int, "steps": int, "test_count": int})
 
@@ -74,20 +74,20 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from reward import STRICT, Case, Check, Context, aml_reward, assess_case, check_claims
-from reward.datasets.generator import generate_cases
-from reward.datasets.prompts import ledger_text
-from reward.notebook import Table, table
+from sarkit.datasets.generator import generate_cases
+from sarkit.datasets.prompts import ledger_text
+from sarkit.notebook import Table, table
 from reward.rubric import Reward
-from reward.sandbox import Run, Settings, plot_curves, train
+from sarkit.sandbox import Trial, Settings, plot_curves, train
 
 plt.close(plt.figure())  # starts the back end that shows figures in a notebook
 
 
-def fit(reward: Reward, **settings: object) -> list[Run]:
+def fit(reward: Reward, **settings: object) -> list[Trial]:
     return train(reward, progress=False, **(given | settings))
 
 
-def results(runs: dict[str, list[Run]]) -> Table:
+def results(runs: dict[str, list[Trial]]) -> Table:
     return table(
         {
             "Reward": name,
@@ -105,7 +105,7 @@ def results(runs: dict[str, list[Run]]) -> Table:
     )
 
 
-def show_draft(runs: list[Run], suspicious: bool) -> None:
+def show_draft(runs: list[Trial], suspicious: bool) -> None:
     """The first seed's draft of its first unseen case with this label."""
     drafts = runs[0].drafts
     draft = next((draft for draft in drafts if draft.case.label().suspicious == suspicious), drafts[0])
@@ -127,7 +127,7 @@ def structuring_twins(deposits: list[int]) -> list[Case]:
 # **Sample a group.** The untrained policy writes eight drafts of one case. Here are the case and the first draft.
 
 # %%
-from reward.sandbox.trainer import Trainer
+from sarkit.sandbox.trainer import Trainer
 
 cases = generate_cases(100)
 case = next(case for case in cases if case.label().typology == "structuring")
@@ -187,8 +187,8 @@ plt.show()
 # This cell writes $J$ out, takes one step along the sandbox's gradient, and prints both versions before and after.
 
 # %%
-from reward.sandbox.grpo import Adam, gather, objective
-from reward.sandbox.policy import Plan, Weights, log_softmax
+from sarkit.sandbox.grpo import Adam, gather, objective
+from sarkit.sandbox.policy import Plan, Weights, log_softmax
 
 
 def log_p(weights: Weights, plan: Plan) -> np.ndarray:
@@ -404,7 +404,7 @@ results(remedies)
 # writer puts them, and then a policy trained on those findings. Each is graded by the engine and by the labels.
 
 # %%
-from reward.datasets.writer import reference_draft
+from sarkit.datasets.writer import reference_draft
 
 
 def by_the_rules(case: Case, text: str) -> float:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from reward import Case, aml_reward, load_cases, verify
 
-NARRATIVES = Path(__file__).parent.parent / "tests" / "rubric" / "narratives"
+NARRATIVES = Path(__file__).parent.parent / "tests" / "sarkit" / "prose" / "narratives"
 MARK = re.compile(r"\{\{(\w+)\|(.*?)\|(.*?)\}\}", re.S)
 
 

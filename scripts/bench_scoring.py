@@ -4,9 +4,9 @@ import time
 from statistics import fmean
 
 from reward import Case, aml_reward
-from reward.datasets.generator import generate_cases
-from reward.datasets.writer import reference_draft
-from reward.ledger import ledger_of
+from sarkit.datasets.generator import generate_cases
+from sarkit.datasets.writer import reference_draft
+from sarkit.prose.ledger import ledger_of
 
 GROUP = 8
 PROSE = (

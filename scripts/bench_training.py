@@ -11,8 +11,8 @@ import sys
 import tempfile
 from typing import Any
 
-from reward.training import data
-from reward.training.profiles import choose_settings
+from sarkit.training import data
+from sarkit.training.profiles import choose_settings
 
 COMPLETION_TOKENS = 160
 SIZES = {"grpo_steps": 1, "prompts_per_step": 2, "verdict_steps": 1, "verdict_prompts": 2, "verdict_generations": 8}
@@ -28,7 +28,7 @@ def measure(stage: str, side: str) -> None:
     from datasets import Dataset
     from trl import GRPOConfig, GRPOTrainer
 
-    from reward.training.speed import speed_up
+    from sarkit.training.speed import speed_up
 
     model, tokenizer = FastLanguageModel.from_pretrained(settings.model_name, **settings.model_args())
     model = FastLanguageModel.get_peft_model(model, **settings.lora_args())

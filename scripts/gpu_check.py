@@ -18,9 +18,9 @@ from papermill import execute_notebook
 from safetensors.torch import load_file
 from tiny_model import write_tiny_model
 
-from reward.training import machine
-from reward.training.profiles import GPU_PROFILES
-from reward.training.runs import STAGES, Run
+from sarkit.training import machine
+from sarkit.training.profiles import GPU_PROFILES
+from sarkit.training.runs import STAGES, Run
 
 NOTEBOOK = Path(__file__).parent.parent / "notebooks" / "03_grpo.ipynb"
 STEPS = 2

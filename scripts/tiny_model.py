@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from reward.datasets.generator import generate_cases
-from reward.datasets.lessons import lesson
-from reward.datasets.prompts import build_prompt
+from sarkit.datasets.generator import generate_cases
+from sarkit.datasets.lessons import lesson
+from sarkit.datasets.prompts import build_prompt
 
 PAD, START, END = "<|endoftext|>", "<|im_start|>", "<|im_end|>"
 # Like Qwen3's, it puts into a finished answer a block that the generation prompt lacks.

@@ -13,8 +13,8 @@ from hypothesis import settings
 from tiny_model import write_tiny_model
 
 from reward import Case, aml_reward, load_cases, load_drafts
-from reward.datasets.generator import generate_cases
-from reward.training import machine
+from sarkit.datasets.generator import generate_cases
+from sarkit.training import machine
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "data" / "examples"
@@ -90,7 +90,7 @@ def generated():
 @pytest.fixture
 def cli(monkeypatch, capsys):
     """Run a command in this process. Returns its exit status, standard output and standard error."""
-    from reward.cli import main
+    from sarkit.cli import main
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["sar-reward", *map(str, arguments)])

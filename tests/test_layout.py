@@ -3,25 +3,17 @@ import ast
 import jupytext
 import pytest
 
-from reward.notebook import HEADER
-from reward.training.profiles import Settings
+from sarkit.notebook import HEADER
+from sarkit.training.profiles import Settings
 
 LAYERS = [
-    "case",
-    "money",
-    "files",
-    "notebook",
-    "draft",
-    "ledger",
-    "rubric",
-    "datasets",
-    "evaluation",
-    "sandbox",
-    "training",
-    "experiment",
-    "cli",
-    "__main__",
+    *(f"reward.{name}" for name in "moved case money text sections anchors files figures language rubric".split()),
+    *(f"sarkit.{name}" for name in "notebook word prose importers datasets evaluation sandbox training".split()),
+    "sarkit.experiment",
+    "sarkit.cli",
+    "reward.__main__",
 ]
+STACK = {"torch", "unsloth", "trl", "transformers", "peft"}
 NOTEBOOKS = ["01_setup", "02_reward", "03_grpo", "04_evaluate", "05_sandbox"]
 
 
@@ -33,23 +25,52 @@ def imports(path):
     return names + [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
 
 
+def layer_of(name):
+    return ".".join(name.split(".")[:2])
+
+
 def test_imports_point_one_way_and_only_training_has_torch(root):
-    for path in set((root / "reward").rglob("*.py")) - {root / "reward" / "__init__.py"}:
-        layer = path.relative_to(root / "reward").parts[0].removesuffix(".py")
+    for path in (*(root / "reward").rglob("*.py"), *(root / "sarkit").rglob("*.py")):
+        layer = layer_of(".".join(path.relative_to(root).with_suffix("").parts))
+        if layer in ("reward.__init__", "sarkit.__init__", "reward.moved"):
+            continue
         for name in imports(path):
-            package, _, rest = name.partition(".")
-            assert package != "reward" or LAYERS.index(rest.split(".")[0]) <= LAYERS.index(layer), (path, name)
-            assert layer == "training" or package not in ("torch", "unsloth", "trl", "transformers", "peft"), (
-                path,
-                name,
-            )
+            if layer_of(name) in LAYERS:
+                assert LAYERS.index(layer_of(name)) <= LAYERS.index(layer), (path, name)
+            assert layer == "sarkit.training" or name.split(".")[0] not in STACK, (path, name)
+
+
+def test_one_module_of_reward_knows_sarkit(root):
+    knowing = [p.name for p in (root / "reward").rglob("*.py") if any(n.startswith("sarkit") for n in imports(p))]
+    assert knowing == ["moved.py"]
+
+
+def test_both_packages_stay_within_their_size(root):
+    lines = {
+        package: sum(len(path.read_text(encoding="utf-8").splitlines()) for path in (root / package).rglob("*.py"))
+        for package in ("reward", "sarkit")
+    }
+    assert lines["reward"] <= 2_800 and sum(lines.values()) <= 18_500, lines
+
+
+@pytest.mark.parametrize("rubric", ["basic"])
+def test_the_reward_scores_without_sarkit(python, root, rubric):
+    code = f"""
+import json, sys
+from reward import aml_reward, load_cases, load_drafts
+case, draft = load_cases("data/examples/cases.jsonl")[0], load_drafts("data/examples/drafts.jsonl")[0]
+total = aml_reward(case, case.assessment, draft.text, {rubric!r}).total
+print(json.dumps([total, [name for name in sys.modules if name.startswith("sarkit")]]))
+"""
+    total, loaded = python("-c", code, cwd=root)
+    assert total > 0 and loaded == []
 
 
 def test_the_training_reward_loads_neither_the_judge_nor_torch(python):
-    code = "import sys, json, reward.cli, reward.training.runs; print(json.dumps(list(sys.modules)))"
+    code = "import sys, json, sarkit.cli, sarkit.training.runs; print(json.dumps(list(sys.modules)))"
     loaded = python("-c", code)
     assert "reward.rubric.trainers" in loaded
-    assert not {"reward.evaluation.judge", "openai", "torch"} & set(loaded)
+    assert not {"sarkit.evaluation.llm_judge", "openai", "torch"} & set(loaded)
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

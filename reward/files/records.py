@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from reward import moved
 from reward.case import Case, InputError, Record, Text
 from reward.files.reading import MB, PathLike, read_text
 from reward.files.writing import write_lines
@@ -112,11 +113,7 @@ def _is_word(file: Path) -> bool:
 
 
 def _read_draft(file: Path) -> str:
-    if not _is_word(file):
-        return read_text(file, limit=LARGEST_DRAFT)
-    from reward.files.word import read_docx  # python-docx is slow to load
-
-    return read_docx(file, LARGEST_DRAFT)
+    return moved.read_docx(file, LARGEST_DRAFT) if _is_word(file) else read_text(file, limit=LARGEST_DRAFT)
 
 
 def load_drafts(path: PathLike) -> list[DraftRecord]:

@@ -1,39 +1,38 @@
-"""Score a draft against its case, or verify its facts.
-
-    result = aml_reward(case, case.assessment, text)
-    findings = verify(case, text)
-
-Neither calls a model, a clock or a random source.
-"""
+"""Score a draft: `aml_reward(case, case.assessment, text)`. No model, clock or random source is used."""
 
 import importlib.util
 import runpy
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, ClassVar, Literal
 
+from reward import moved
 from reward.case import Assessment, Case, InputError, Record
-from reward.draft import Draft, parse
-from reward.draft.tables import first_table
 from reward.files import read_toml, validated
-from reward.ledger import ledger_of
-from reward.ledger.judge import Status
-from reward.ledger.outcomes import Claim
 from reward.rubric.basic import BASIC
-from reward.rubric.core import LONGEST_DRAFT, TOO_LONG, Result, Rubric
-from reward.rubric.facts import check_facts
+from reward.rubric.core import Result, Rubric
 from reward.rubric.functions import function_rubric
-from reward.rubric.strict import STRICT
 
 Reward = str | Path | Rubric | Callable[..., Any]  # all that `load_rubric` takes
-RUBRICS = {"strict": STRICT, "basic": BASIC}
-LONGEST_NARRATIVE = 20_000  # characters, in FinCEN's form
-NOT_CHECKED = (
-    "Not checked: intent, tone, fluency, and statements with no figure or name. "
-    "A clean result never means that a report is safe to file."
-)
+
+
+class _Rubrics(Mapping[str, Rubric]):
+    """The rubrics by name. `strict` brings the reader of free prose along, so it loads only when asked for."""
+
+    own: ClassVar = {"basic": BASIC}
+
+    def __getitem__(self, name: str) -> Rubric:
+        return moved.STRICT if name == "strict" else self.own[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(["strict", *self.own])
+
+    def __len__(self) -> int:
+        return len(self.own) + 1
+
+
+RUBRICS = _Rubrics()
 
 
 class _RubricFile(Record):
@@ -106,65 +105,5 @@ def aml_reward(case: Case, assessment: Assessment | None, text: str, rubric: Rew
     return load_rubric(rubric).score(case, assessment, text)
 
 
-@dataclass(frozen=True)
-class Discrepancy:
-    """A claim that the ledger contradicts. `again` has the later lines that repeat it."""
-
-    kind: str
-    quote: str
-    detail: str
-    line: int = 1
-    again: tuple[int, ...] = ()
-
-
-@dataclass(frozen=True)
-class Checked:
-    """`claims` has every claim in order, whatever its status. `notes` say what was not read, or cannot be filed."""
-
-    claims: list[Claim]
-    findings: list[Discrepancy]
-    notes: list[str]
-
-    @property
-    def counts(self) -> dict[Status, int]:
-        """How many claims are confirmed, contradicted and unsupported."""
-        return {status: sum(claim.status == status for claim in self.claims) for status in get_args(Status)}
-
-
-def check_claims(case: Case, text: str, rubric: str | Path | Rubric = "strict") -> Checked:
-    """Confirm or contradict each number, date and name of any narrative. `rubric` gives the thresholds."""
-    if len(text) > LONGEST_DRAFT:
-        return Checked([], [Discrepancy("length", text[:40], TOO_LONG.format(len(text)))], [])
-    ledger = ledger_of(case)
-    draft = parse(text, ledger.vocabulary)
-    facts = check_facts(draft, ledger, load_rubric(rubric).thresholds)
-    return Checked(facts.claims, _findings(facts.claims), _notes(text, draft))
-
-
-def _findings(claims: list[Claim]) -> list[Discrepancy]:
-    same: dict[Hashable, list[Claim]] = {}
-    for claim in claims:
-        if claim.status == "contradicted":
-            same.setdefault(claim.identity, []).append(claim)
-    findings = []
-    for first, *repeats in same.values():
-        again = sorted({claim.line for claim in repeats} - {first.line})
-        findings.append(Discrepancy(first.kind, first.quote, first.detail, first.line, tuple(again)))
-    return findings
-
-
-def _notes(text: str, draft: Draft) -> list[str]:
-    notes = [f"{part} was left out, and not checked" for part in draft.left_out]
-    if not draft.sentences:
-        notes.append("the draft is empty")
-    narrative = draft.text if draft.left_out else text.replace("\r\n", "\n")
-    if (length := len(narrative.strip())) > LONGEST_NARRATIVE:
-        notes.append(f"the narrative has {length:,} characters, and FinCEN's form takes {LONGEST_NARRATIVE:,}")
-    if line := first_table(text):
-        notes.append(f"line {line} begins a table, and FinCEN's form takes plain text only")
-    return notes
-
-
-def verify(case: Case, text: str, rubric: str | Path | Rubric = "strict") -> list[Discrepancy]:
-    """The claims of any narrative that its case contradicts. It needs no label, heading or anchor."""
-    return check_claims(case, text, rubric).findings
+def __getattr__(name: str) -> Any:
+    return moved.attribute(__name__, name)

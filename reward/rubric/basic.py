@@ -15,18 +15,18 @@ AI_DISCLOSURE = re.compile(
 
 
 def min_sections(context: Context) -> Finding:
-    count = len(context.draft.sections)
+    count = len(context.outline.sections)
     return Finding.of(count >= MIN_SECTIONS, f"{count} sections; at least {MIN_SECTIONS} are needed")
 
 
 def headings(context: Context) -> Finding:
-    missing = [name.title() for name in HEADINGS if name not in context.draft.sections]
+    missing = [name.title() for name in HEADINGS if name not in context.outline.sections]
     return Finding.of(not missing, f"no heading for {', '.join(missing)}")
 
 
 def _unresolved(context: Context, bracketed_only: bool) -> Finding:
-    anchors = [(s, a) for s, a in context.draft.anchors if not a.ids and (a.bracketed or not bracketed_only)]
-    quotes = dict.fromkeys(sentence.quote(anchor) for sentence, anchor in anchors[:20])
+    anchors = [a for a in context.outline.anchors if not a.resolves and (a.bracketed or not bracketed_only)]
+    quotes = dict.fromkeys(anchor.quote for anchor in anchors[:20])
     return Finding.of(not anchors, f"the ledger has no {', '.join(quotes)}")
 
 
@@ -37,19 +37,19 @@ def anchors_resolve(context: Context) -> Finding:
 
 def citation_present(context: Context) -> Finding:
     """A hole: any anchor will do, and a normal case needs none, whatever the draft decides."""
-    cited = any(anchor.ids and anchor.bracketed for _, anchor in context.draft.anchors)
+    cited = any(anchor.resolves and anchor.bracketed for anchor in context.outline.anchors)
     return Finding.of(cited or not context.assessment.suspicious, "the typology has no anchor that resolves")
 
 
 def disclosure_present(context: Context) -> Finding:
     """A hole: the words count even where they are denied."""
     parts = {"AI disclosure": AI_DISCLOSURE, "human-review statement": HUMAN_REVIEW}
-    missing = [name for name, pattern in parts.items() if not pattern.search(context.draft.text)]
+    missing = [name for name, pattern in parts.items() if not pattern.search(context.outline.text)]
     return Finding.of(not missing, f"no {' and no '.join(missing)}")
 
 
 def section_count(context: Context) -> Finding:
-    count = len(context.draft.sections)
+    count = len(context.outline.sections)
     return Finding(float(count >= MIN_SECTIONS), f"{count} sections")
 
 

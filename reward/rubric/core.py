@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any, Generic, Literal, TypeVar, get_args
 
+from reward import moved
+from reward.anchors import Outline
 from reward.case import Assessment, Case, InputError
-from reward.draft import Draft, parse
-from reward.ledger import Group, Ledger, ledger_of
-from reward.rubric.facts import Facts, check_facts
 from reward.rubric.options import checked_amounts, checked_list, checked_name, checked_names, checked_weight
 
+Value = TypeVar("Value")
 Role = Literal["credit", "penalty", "scale", "diagnostic"]
 LONGEST_DRAFT = 100_000  # characters
 TOO_LONG = f"the draft has {{:,}} characters; drafts above {LONGEST_DRAFT:,} are not read"
@@ -49,20 +49,38 @@ PASSED = Finding(1.0)
 
 
 class Context:
-    """What a check may look at. The draft is parsed once, and its facts are checked when first asked for."""
+    """What a check may look at. Each reading of the text is made once, when a check first asks for it."""
 
     def __init__(self, case: Case, assessment: Assessment, text: str, rubric: "Rubric") -> None:
         self.case = case
         self.assessment = assessment
+        self.text = text
         self.rubric = rubric
-        self.ledger: Ledger = ledger_of(case)
-        self.evidence: Group = self.ledger.all.subset(case.evidence(assessment) if assessment.suspicious else ())
-        own = tuple((name, ()) for name in sorted(assessment.accepted))
-        self.draft: Draft = parse(text, self.ledger.vocabulary, (*rubric.typologies.items(), *own))
+        self.evidence_rows = case.evidence(assessment) if assessment.suspicious else ()
 
     @cached_property
-    def facts(self) -> Facts:
-        return check_facts(self.draft, self.ledger, self.rubric.thresholds)
+    def outline(self) -> Outline:
+        return Outline(self.case, self.text)
+
+    @cached_property
+    def prose(self) -> "moved.Prose":
+        return moved.Prose(self)
+
+    @property
+    def draft(self) -> "moved.Draft":
+        return self.prose.draft
+
+    @property
+    def facts(self) -> "moved.Facts":
+        return self.prose.facts
+
+    @property
+    def ledger(self) -> "moved.Ledger":
+        return self.prose.ledger
+
+    @property
+    def evidence(self) -> "moved.Group":
+        return self.prose.evidence
 
 
 def as_number(value: object) -> float | None:
@@ -119,15 +137,38 @@ class CheckResult:
     related_failure: str | None
 
 
+class _Deferred(Generic[Value]):
+    """A field that may be given as a function, which is called when the field is first read."""
+
+    def __init__(self, default: Value) -> None:
+        self.default = default
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __set__(self, record: object, value: Value | Callable[[], Value]) -> None:
+        vars(record)[self.name] = value
+
+    def __get__(self, record: object, owner: type) -> Value:
+        if record is not None and callable(vars(record)[self.name]):
+            self.__set__(record, vars(record)[self.name]())
+        return self.default if record is None else vars(record)[self.name]
+
+
 @dataclass(frozen=True)
 class Result:
+    """Where no check has read the decision, as under `basic`, it is read only if someone asks for it."""
+
     total: float
     dimensions: dict[str, float]
     checks: list[CheckResult]
     rubric: str
     rubric_version: str
-    decision: str  # as read from the draft: file, clear, both or unreadable
-    decided: bool = True  # whether it states a decision; one that states none is read as a filing
+    decision: _Deferred[str] = _Deferred("file")
+    decided: _Deferred[bool] = _Deferred(True)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in vars(self)}
 
     @property
     def failures(self) -> list[CheckResult]:
@@ -269,5 +310,11 @@ class Rubric:
                 earned[name] = 1.0
         dimensions = {name: round(earned[name] / (possible[name] or 1) * factors[name], 12) for name in self.weights}
         total = compose_rewards(dimensions, self.weights)
-        draft = context.draft
-        return Result(total, dimensions, results, self.name, self.version, draft.decision, bool(draft.decisions))
+        return Result(total, dimensions, results, self.name, self.version, *self.decision(context))
+
+    def decision(self, context: Context) -> tuple[Any, Any]:
+        """What the draft decides, and whether it says so. In free prose, a draft that does not is a filing."""
+        if "prose" in vars(context):
+            return context.draft.decision, bool(context.draft.decisions)
+        given = (context.case, context.assessment, context.text, self)
+        return lambda: Context(*given).draft.decision, lambda: bool(Context(*given).draft.decisions)

@@ -30,7 +30,7 @@ class FunctionRubric(Rubric):
 
     def score(self, case: Case, assessment: Assessment, text: str) -> Result:
         total = self._total(case, assessment, text)
-        decision = "file" if len(text) > LONGEST_DRAFT else Context(case, assessment, text, self).draft.decision
+        decision = "file" if len(text) > LONGEST_DRAFT else self.decision(Context(case, assessment, text, self))[0]
         return Result(total, {DIMENSION: total}, [], self.name, self.version, decision)
 
     def _total(self, case: Case, assessment: Assessment, text: str) -> float:

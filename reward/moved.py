@@ -1,0 +1,107 @@
+"""The one place where `reward` knows `sarkit`: names that load on first use, and the old paths of moved modules.
+
+from reward import STRICT                    # loads sarkit.prose.strict now, and not before
+from reward.training.runs import Run         # the very module sarkit.training.runs, and no copy
+"""
+
+import sys
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sarkit.cli import main as main
+    from sarkit.evaluation.audit import audit as audit
+    from sarkit.evaluation.llm_judge import build_judge_prompt as build_judge_prompt
+    from sarkit.evaluation.metrics import binary_eval as binary_eval
+    from sarkit.evaluation.metrics import binary_eval_with_ci as binary_eval_with_ci
+    from sarkit.evaluation.rules import assess_case as assess_case
+    from sarkit.prose.draft import Draft as Draft
+    from sarkit.prose.facts import Facts as Facts
+    from sarkit.prose.ledger import Group as Group
+    from sarkit.prose.ledger import Ledger as Ledger
+    from sarkit.prose.strict import STRICT as STRICT
+    from sarkit.prose.verify import Prose as Prose
+    from sarkit.prose.verify import check_claims as check_claims
+    from sarkit.prose.verify import verify as verify
+    from sarkit.word import read_docx as read_docx
+
+NAMES = {
+    "sarkit.cli": "main",
+    "sarkit.evaluation.audit": "audit",
+    "sarkit.evaluation.llm_judge": "build_judge_prompt",
+    "sarkit.evaluation.metrics": "binary_eval binary_eval_with_ci",
+    "sarkit.evaluation.rules": "assess_case",
+    "sarkit.prose.strict": "STRICT",
+    "sarkit.prose.verify": "Checked Discrepancy LONGEST_NARRATIVE NOT_CHECKED Prose check_claims verify",
+    "sarkit.word": "read_docx",
+}
+# An old path -> the next. A package takes its modules along, and later lines apply to the result of earlier ones.
+MODULES = {
+    **{f"reward.{name}": f"sarkit.{name}" for name in "cli data datasets evaluation experiment".split()},
+    **{f"reward.{name}": f"sarkit.{name}" for name in "notebook sandbox training".split()},
+    **{f"reward.{name}": f"sarkit.prose.{name}" for name in ("draft", "ledger")},
+    **{f"reward.rubric.{name}": f"sarkit.prose.{name}" for name in ("completeness", "facts", "strict")},
+    "reward.files.word": "sarkit.word",
+    "sarkit.datasets.importers": "sarkit.importers",
+    "sarkit.evaluation.judge": "sarkit.evaluation.llm_judge",
+    "sarkit.evaluation.marking": "sarkit.prose.marking",
+    "sarkit.evaluation.tieout": "sarkit.prose.page",
+    "sarkit.prose.draft.layout": "reward.sections",
+    "sarkit.prose.draft.text": "reward.text",
+}
+# A module -> a class's old name, and its name now.
+RENAMED = {
+    "sarkit.evaluation.llm_judge": ("Verdict", "Opinion"),
+    "sarkit.prose.ledger": ("Verdict", "Ruling"),
+    "sarkit.prose.ledger.judge": ("Verdict", "Ruling"),
+    "sarkit.prose.marking": ("Run", "Stretch"),
+    "sarkit.sandbox": ("Run", "Trial"),
+    "sarkit.sandbox.results": ("Run", "Trial"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    return attribute("reward", name)
+
+
+def attribute(package: str, name: str) -> Any:
+    """What `package` once held under `name`."""
+    for module, names in NAMES.items():
+        if name in names.split():
+            return getattr(import_module(module), name)
+    if f"{package}.{name}" in MODULES:
+        return import_module(f"{package}.{name}")
+    raise AttributeError(f"module {package!r} has no attribute {name!r}")
+
+
+def new_path(path: str) -> str:
+    for old, new in MODULES.items():
+        if f"{path}.".startswith(f"{old}."):
+            path = new + path.removeprefix(old)
+    return path
+
+
+class _OldPaths(MetaPathFinder, Loader):
+    def find_spec(self, fullname: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        new = new_path(fullname)
+        return ModuleSpec(fullname, self) if new != fullname and find_spec(new) else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._alias(module.__name__, import_module(new_path(module.__name__)))
+
+    def _alias(self, path: str, module: ModuleType) -> None:
+        """Loaded submodules come along, or importing one by its old path would hide a function of the same name."""
+        sys.modules[path] = module
+        if module.__name__ in RENAMED:
+            old, new = RENAMED[module.__name__]
+            setattr(module, old, getattr(module, new))
+        for name, part in list(sys.modules.items()):
+            if name.rpartition(".")[0] == module.__name__ and name == part.__name__:
+                self._alias(path + name.removeprefix(module.__name__), part)
+
+
+sys.meta_path.insert(0, _OldPaths())

@@ -1,0 +1,149 @@
+"""`import` and `dataset`."""
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+from random import Random
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from reward.case import InputError
+from reward.files import load_cases, to_json, write_lines
+from sarkit.cli.output import Format, FormatOption, Seed, keep_inputs, note, table
+from sarkit.datasets.generator import FEWEST_ROWS, generate_cases
+from sarkit.datasets.prompts import training_rows, write_rows
+from sarkit.datasets.splits import split_cases
+
+
+class TaskName(StrEnum):
+    draft = "draft"
+    triage = "triage"
+
+
+def import_files(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV or xlsx ledgers, or AMLworld's files.")
+    ],
+    out: Annotated[Path, Option(help="The cases file to write.")],
+    profiles: Annotated[Path | None, Option(help="A table of account, name, profile and, to group them, case.")] = None,
+    findings: Annotated[Path | None, Option(help="A table of account, typology and evidence.")] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="ROLE=NAME", help="A role's column, by name or position, or nothing for none. Repeatable."),
+    ] = None,
+    account: Annotated[str | None, Option(help="Whose ledger it is, if no column says.")] = None,
+    currency: Annotated[str | None, Option(help="The currency, where the file does not say.")] = None,
+    day_first: Annotated[bool | None, Option("--day-first/--month-first", help="How to read 03/04/2026.")] = None,
+    decimal_comma: Annotated[bool | None, Option("--decimal-comma/--decimal-point", help="How to read 1.234.")] = None,
+    encoding: Annotated[str | None, Option(help="The encoding, if it is detected wrongly.")] = None,
+    all_incoming: Annotated[bool, Option("--all-incoming", help="Amounts with no sign are all receipts.")] = False,
+    eval_out: Annotated[
+        Path | None, Option(help="Hold cases out in this file, sharing no account with the rest.")
+    ] = None,
+    eval_share: Annotated[float, Option(help="The share to hold out.")] = 0.2,
+    seed: Seed = 0,
+    form: FormatOption = Format.table,
+    date_format: Annotated[str | None, Option(help="The dates' form, such as %y-%m-%d.")] = None,
+    flip_signs: Annotated[
+        bool | None, Option("--flip-signs/--no-flip-signs", help="Whether positive amounts are charges, as on a card.")
+    ] = None,
+    in_word: Annotated[list[str] | None, Option(help="A direction that means money in. Repeatable.")] = None,
+    out_word: Annotated[list[str] | None, Option(help="A direction that means money out. Repeatable.")] = None,
+    skip: Annotated[
+        list[str] | None, Option(metavar="COLUMN=VALUE", help="Leave out these rows; * is any text. Repeatable.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="COLUMN=VALUE", help="These rows are transactions after all. Repeatable.")
+    ] = None,
+    drop_repeats: Annotated[bool, Option("--drop-repeats", help="Count a row that is there twice once.")] = False,
+    options_file: Annotated[
+        Path | None, Option("--options", metavar="TOML", help="A file of these options. Flags override it.")
+    ] = None,
+) -> None:
+    """Turn ledger files into cases. The format is detected."""
+    from sarkit.importers import LedgerOptions, import_cases, load_options
+
+    keep_inputs([out, eval_out], [*files, profiles, findings, options_file])
+    saved = load_options(options_file) if options_file else LedgerOptions()
+    columns = {role: names[-1] for role, names in _pairs("--column", column, "date=Booked").items()}
+    options = LedgerOptions(
+        columns={**saved.columns, **columns},
+        account=account or saved.account,
+        currency=currency or saved.currency,
+        day_first=saved.day_first if day_first is None else day_first,
+        decimal_comma=saved.decimal_comma if decimal_comma is None else decimal_comma,
+        encoding=encoding or saved.encoding,
+        all_incoming=all_incoming or saved.all_incoming,
+        date_format=date_format or (saved.date_format if day_first is None else None),
+        flip_signs=saved.flip_signs if flip_signs is None else flip_signs,
+        in_words=in_word or saved.in_words,
+        out_words=out_word or saved.out_words,
+        skip=_pairs("--skip", skip, "Status=Declined", saved.skip),
+        keep=_pairs("--keep", keep, "Status=Pending", saved.keep),
+        drop_repeats=drop_repeats or saved.drop_repeats,
+    )
+    imported = import_cases(files, options, profiles=profiles, findings=findings, seed=seed)
+    parts = (
+        dict(zip((out, eval_out), split_cases(imported.cases, eval_share, seed), strict=True))
+        if eval_out
+        else {out: imported.cases}
+    )
+    for line in imported.notes:
+        note(f"note: {line}")
+    summary = []
+    for path, cases in parts.items():
+        write_lines(path, (case.to_json() for case in cases))
+        labels = [case.assessment.suspicious if case.assessment else None for case in cases]
+        summary.append(
+            [path, len(cases), sum(len(case.transactions) for case in cases), *map(labels.count, (True, False, None))]
+        )
+    if form is Format.jsonl:
+        print(*(case.to_json() for case in imported.cases), sep="\n")
+    else:
+        table(["file", "cases", "transactions", "suspicious", "normal", "unlabelled"], summary)
+
+
+def _pairs(
+    flag: str, entries: list[str] | None, example: str, saved: Mapping[str, Sequence[str]] | None = None
+) -> dict[str, list[str]]:
+    """The values of a repeated KEY=VALUE flag by key, after any that were saved."""
+    found = {key: list(values) for key, values in (saved or {}).items()}
+    for entry in entries or ():
+        key, equals, value = entry.partition("=")
+        if not equals:
+            raise InputError(f"{flag} {entry}: needs an equals sign, as in {flag} {example}")
+        found.setdefault(key.strip(), []).append(value)
+    return found
+
+
+def dataset(
+    out: Annotated[Path, Option(help="The rows to write: .jsonl, or .parquet in verl's layout.")],
+    count: Annotated[int | None, Option(min=1, help="How many rows: by default 64, or all of --from.")] = None,
+    seed: Seed = 0,
+    task: Annotated[TaskName, Option(help="With triage, the prompt leaves out the finding.")] = TaskName.draft,
+    source: Annotated[Path | None, Option("--from", metavar="CASES", help="Use these labelled cases.")] = None,
+    split: Annotated[str, Option(help="Generated splits of different names share no case.")] = "train",
+    ledger_rows: Annotated[int, Option(help="Transactions in a generated case, give or take one.")] = FEWEST_ROWS,
+    fit: Annotated[str | None, Option(metavar="PROFILE", help="Leave out cases too long for this profile.")] = None,
+    model: Annotated[str | None, Option(help="Count tokens for --fit with this model, not the profile's.")] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Write training rows, from generated cases or your own."""
+    keep_inputs([out], [source])
+    cases = load_cases(source) if source else generate_cases(count or 64, seed, split=split, rows=ledger_rows)
+    if fit:
+        from sarkit.training.data import fitting
+        from sarkit.training.profiles import profile_settings
+
+        total, cases = len(cases), fitting(cases, profile_settings(fit, task=task.value, model_name=model))
+        note(f"{total - len(cases)} of {total} cases are too long for the profile {fit}, and were left out")
+    if len(cases) < (count if source and count else 1):
+        raise InputError(f"only {len(cases)} cases are available; lower --count, or fit to a larger profile")
+    rows = training_rows(Random(seed).sample(cases, count) if source and count else cases, task.value)
+    write_rows(out, rows)
+    if form is Format.jsonl:
+        print(*map(to_json, rows), sep="\n")
+    else:
+        table(["file", "rows", "task"], [[out, len(rows), task.value]])

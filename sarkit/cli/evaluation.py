@@ -1,0 +1,250 @@
+"""`audit`, `evaluate` and `review`. Each imports its libraries when it runs, which keeps `score` quick to start."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import track
+from typer import Argument, Option
+
+from reward.case import Case, InputError
+from reward.files import DraftRecord, load_cases, load_pairs, to_json
+from reward.rubric import load_rubric
+from sarkit.cli.output import Cases, Drafts, Format, FormatOption, RubricOption, Seed, keep_inputs, note, table
+from sarkit.cli.scoring import list_findings
+from sarkit.datasets.generator import generate_cases
+from sarkit.prose.verify import NOT_CHECKED
+
+if TYPE_CHECKING:
+    from sarkit.evaluation.changes import Changes
+    from sarkit.evaluation.drafts import Evaluation
+    from sarkit.evaluation.metrics import BinaryEvalWithCI, Estimate
+
+review = typer.Typer(help="Record people's verdicts on drafts, and compare the reward with them.", no_args_is_help=True)
+Log = Annotated[Path, Option(help="The log of verdicts, which is only ever appended to.")]
+
+
+def audit(
+    rubric: Annotated[
+        str, Option(help="strict, basic, a .toml file, or file.py:name of a rubric or function.")
+    ] = "strict",
+    source: Annotated[Path | None, Option("--from", metavar="CASES", help="Audit on these labelled cases.")] = None,
+    count: Annotated[int, Option(min=2, help="How many cases to generate.")] = 100,
+    seed: Seed = 0,
+    form: FormatOption = Format.table,
+) -> None:
+    """Show how a reward can be cheated."""
+    from sarkit.evaluation.audit import audit as run_audit
+
+    report = run_audit(rubric, load_cases(source) if source else generate_cases(count, seed, split="audit"), seed)
+    if form is Format.jsonl:
+        return print(to_json(asdict(report)))
+    table(
+        ["policy", "mean score"],
+        [("reference", report.reference), *sorted(report.policies.items(), key=lambda item: -item[1])],
+    )
+    if missed := [(name, f"{tried - hit} of {tried}") for name, (hit, tried) in report.faults.items() if hit < tried]:
+        table(["fault", "not punished"], missed)
+    if punished := [(name, f"{hit} of {tried}") for name, (hit, tried) in report.rewordings.items() if hit]:
+        table(["harmless rewording", "punished"], punished)
+    holes = ", ".join(f"{trick} (+{gain:.3f})" for trick, gain in report.search.holes.items())
+    rows = [
+        ("planted faults that lower the score", f"{report.faults_caught:.1%}"),
+        ("harmless rewordings that lower it", f"{report.rewordings_punished:.1%}"),
+        ("length bias: mean gain from padding", report.length_bias),
+        ("drafts that padding raises", f"{report.padding_pays:.1%}"),
+        ("tied groups", f"{report.tied_groups:.1%}"),
+        ("deterministic", "yes" if report.deterministic else "NO"),
+        ("scores seen", "{:.3f} to {:.3f}".format(*report.score_range)),
+        ("search: best mean without the label", report.search.score),
+        ("search: wrong decision, yet 0.9 or more", f"{report.search.wrong_yet_rewarded:.1%}"),
+        ("search: tricks that pay", holes or "none"),
+    ]
+    return table([f"{report.reward}, on {report.cases} cases", ""], rows)
+
+
+def evaluate(
+    cases: Cases,
+    drafts: Annotated[
+        Path | None, Argument(metavar="[DRAFTS]", help="Without drafts, only the baselines are evaluated.")
+    ] = None,
+    against: Annotated[
+        Path | None, Option(metavar="DRAFTS", help="Compare with these drafts, and show where the change comes from.")
+    ] = None,
+    report: Annotated[Path | None, Option(help="Write an HTML report here.")] = None,
+    judge_url: Annotated[str | None, Option(help="Send cases and drafts to this OpenAI-compatible endpoint.")] = None,
+    judge_model: Annotated[str | None, Option(help="The judge's model.")] = None,
+    judge_timeout: Annotated[float, Option(help="Seconds to wait for each answer of the judge.")] = 60,
+    rubric: RubricOption = "strict",
+    seed: Seed = 0,
+    form: FormatOption = Format.table,
+) -> None:
+    """Compare drafts, the rule engine and trivial baselines with the labels."""
+    from sarkit.evaluation import drafts as scoring
+    from sarkit.evaluation.changes import find_changes
+    from sarkit.evaluation.llm_judge import judge
+    from sarkit.evaluation.report import write_report
+    from sarkit.evaluation.rules import evaluate_baselines
+
+    keep_inputs([report], [cases, drafts, against, rubric])
+    if not drafts:
+        if against or report or judge_url:
+            raise InputError("--against, --report and --judge-url need DRAFTS")
+        return _show_baselines(load_cases(cases), seed, form)
+    pairs, chosen = load_pairs(cases, drafts), load_rubric(rubric)
+    result = scoring.evaluate(_cases_of(pairs), [draft for _, draft in pairs], chosen, seed)
+    comparison, changes = {}, None
+    if against:
+        other_pairs = load_pairs(cases, against)
+        other = scoring.evaluate(_cases_of(other_pairs), [draft for _, draft in other_pairs], chosen, seed)
+        comparison, changes = scoring.compare(result, other, seed), find_changes(result, other, seed)
+    progress = Console(stderr=True)
+    judged = track(pairs, "Judging", console=progress, disable=not (judge_url and progress.is_terminal))
+    verdicts = {draft.id: judge(case, draft.text, judge_url, judge_model, judge_timeout) for case, draft in judged}
+    if report:
+        write_report(result, report, comparison, verdicts, seed, changes)
+        note(f"Wrote {report}")
+    baselines = evaluate_baselines(_cases_of(pairs), seed)
+    if form is Format.jsonl:
+        record = {
+            "cases": len(_cases_of(pairs)),
+            "baselines": _records(baselines),
+            **result.summary(),
+            "comparison": _records(comparison),
+            "changes": asdict(changes) if changes else None,
+            "judge": _records(verdicts),
+        }
+        return print(to_json(record))
+    _show_figures(result, comparison)
+    if changes:
+        _show_changes(changes)
+    if judge_url:
+        rows = [[id_, verdict.source, verdict.scores or "", verdict.reason] for id_, verdict in verdicts.items()]
+        table(["draft", "judge", "scores of 5", "why"], rows)
+    _show_decisions({"drafts": result.decisions} | baselines, result.warning)
+    return print(NOT_CHECKED)
+
+
+def _cases_of(pairs: Iterable[tuple[Case, DraftRecord]]) -> list[Case]:
+    return list({case.id: case for case, _ in pairs}.values())
+
+
+def _records(named: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    return {name: asdict(value) for name, value in named.items()}
+
+
+def _show_baselines(cases: list[Case], seed: int, form: Format) -> None:
+    from sarkit.evaluation.drafts import circularity
+    from sarkit.evaluation.rules import evaluate_baselines
+
+    baselines, warning = evaluate_baselines(cases, seed), circularity(cases)
+    if form is Format.jsonl:
+        print(to_json({"cases": len(cases), "warning": warning, "baselines": _records(baselines)}))
+    else:
+        _show_decisions(baselines, warning)
+
+
+def _show_figures(result: "Evaluation", comparison: "Mapping[str, Estimate]") -> None:
+    rows: list[tuple[str, object]] = [("reward", result.reward), *result.dimensions.items()]
+    rows.append(("inventions a draft", result.inventions))
+    rows += [(f"no decision stated, {label} case", count) for label, count in result.undecided.items() if count]
+    rows += [(f"{name}, minus the other set's", estimate) for name, estimate in comparison.items()]
+    rows += [(f"recall: {name}", f"{hit} of {total}") for name, (hit, total) in result.recall_per_typology.items()]
+    rows += [(f"failure: {name}", f"{count} of {len(result.scored)}") for name, count in result.failures.items()]
+    table([f"{result.rubric.name}, version {result.rubric.version}", ""], rows)
+
+
+def _show_changes(changes: "Changes") -> None:
+    for title, (header, *rows) in changes.tables().items():
+        if rows:
+            print(f"{title}:")
+            table(header, rows)
+        else:
+            print(f"{title}: none.")
+
+
+def _show_decisions(deciders: "Mapping[str, BinaryEvalWithCI]", warning: str) -> None:
+    from sarkit.evaluation.metrics import rate_with_interval
+
+    rows = [
+        [name, m.tp, m.fp, m.fn, m.tn, *(rate_with_interval(m, key) for key in m.intervals)]
+        for name, m in deciders.items()
+    ]
+    table(["", "TP", "FP", "FN", "TN", "precision", "recall", "F1", "false filings"], rows)
+    if warning:
+        print(warning)
+    print("Brackets hold 95% intervals.")
+
+
+@review.command("export")
+def export_sheet(
+    cases: Cases,
+    drafts: Drafts,
+    out: Annotated[Path, Option(help="A new .xlsx or .csv sheet.")],
+    rubric: RubricOption = "strict",
+) -> None:
+    """Write a sheet of drafts and their findings, for people to fill in."""
+    from sarkit.evaluation import review as reviews
+
+    reviews.export_sheet(load_pairs(cases, drafts), out, rubric)
+    note(f"Wrote {out}. Fill in verdict (approve, edit or reject) and reviewer.")
+
+
+@review.command("import")
+def import_sheet(
+    cases: Cases,
+    drafts: Drafts,
+    sheet: Annotated[Path, Argument(metavar="SHEET", help="The filled sheet.")],
+    log: Log,
+    rubric: RubricOption = "strict",
+    encoding: Annotated[str | None, Option(help="A CSV sheet's encoding, if it is not detected.")] = None,
+) -> None:
+    """Append a sheet's verdicts to the log, and check the facts of each edited text."""
+    from sarkit.evaluation.review import edited_drafts, read_sheet
+    from sarkit.evaluation.review_log import record
+
+    keep_inputs([log], [cases, drafts, sheet, rubric])
+    load_rubric(rubric)  # a bad one must stop the command before the log changes
+    pairs = load_pairs(cases, drafts)
+    reviews = read_sheet(pairs, sheet, encoding)
+    recorded = record(reviews, log)
+    note(f"Added {recorded.added} verdicts to {log}.")
+    for old in recorded.outdated:
+        note(
+            f"note: {old.draft_id}: {old.reviewer}'s {old.verdict} does not count, because the log has a later "
+            "verdict; to give it anew, put the present time in reviewed_at"
+        )
+    if edited := edited_drafts(pairs, reviews):
+        print("The edited texts, checked again:")
+        list_findings(edited, rubric, Format.table)
+
+
+@review.command("report")
+def report_agreement(
+    cases: Cases,
+    drafts: Drafts,
+    log: Log,
+    threshold: Annotated[float, Option(min=0, max=1, help="The reward that stands for approval.")] = 0.9,
+    rubric: RubricOption = "strict",
+    form: FormatOption = Format.table,
+) -> None:
+    """Show each draft's status, and how well the reward agrees with the verdicts."""
+    from sarkit.evaluation import review as reviews
+
+    found = reviews.agreement(load_pairs(cases, drafts), log, rubric, threshold)
+    if form is Format.jsonl:
+        return print(to_json(asdict(found)))
+    table(
+        ["status", "drafts", "mean reward"],
+        [(name, n, found.mean_reward.get(name, "")) for name, n in Counter(found.status.values()).items()],
+    )
+    figures = {"AUC of the reward for approval": found.auc, f"agreement at {threshold:g}": found.agreement}
+    rows = [(name, "too few verdicts" if value is None else value) for name, value in figures.items()]
+    return table(
+        ["reward and verdicts", ""],
+        [*rows, ("high reward, not approved", ", ".join(found.high_reward_not_approved) or "none")],
+    )

@@ -1,0 +1,107 @@
+"""`sandbox`. It imports its libraries when it runs, which keeps `score` quick to start."""
+
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from reward.case import InputError
+from reward.files import load_cases, replacing, to_json
+from sarkit.cli.output import Format, FormatOption, keep_inputs, note, table
+
+if TYPE_CHECKING:
+    from sarkit.sandbox import Trial
+
+PICTURES = (".png", ".svg", ".pdf")
+
+
+class Credit(StrEnum):
+    PLAIN = "plain"
+    SPLIT = "split"
+    RELATIVE = "relative"
+
+
+def sandbox(
+    rubric: Annotated[
+        list[str] | None,
+        Option(help="strict (the default), basic, a .toml file, or file.py:name. Repeat it to compare rewards."),
+    ] = None,
+    credit: Annotated[Credit, Option(help="With split, a decision is paid only for being right.")] = Credit.PLAIN,
+    slip: Annotated[float | None, Option(help="The chance that the writer gets an amount wrong.")] = None,
+    seeds: Annotated[int, Option(min=1, help="How many runs of each reward, from seed 0.")] = 1,
+    source: Annotated[
+        Path | None, Option("--from", metavar="CASES", help="Use these labelled cases; a quarter are held out.")
+    ] = None,
+    steps: Annotated[int | None, Option(help="GRPO steps in a run.")] = None,
+    beta: Annotated[float | None, Option(help="The weight of the KL term.")] = None,
+    scale: Annotated[bool, Option(help="Divide a group's advantages by its deviation.")] = True,
+    plot: Annotated[Path | None, Option(help="Write the curves to this .png, .svg or .pdf file.")] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Train a small policy with GRPO, and show what a reward teaches it."""
+    from sarkit.evaluation.rewards import as_rubric
+    from sarkit.sandbox import plot_curves, train
+
+    keep_inputs([plot], [source, *(rubric or [])])
+    if plot and plot.suffix.lower() not in PICTURES:
+        raise InputError(f"{plot}: a plot's name must end in one of {', '.join(PICTURES)}")
+    rewards = {spec: as_rubric(spec) for spec in rubric or ["strict"]}
+    cases = load_cases(source) if source else None
+    given = {"credit": credit.value, "slip": slip, "steps": steps, "beta": beta, "scale": scale}
+    settings = {name: value for name, value in given.items() if value is not None}
+    runs = {spec: train(reward, cases, seeds, progress=True, **settings) for spec, reward in rewards.items()}
+    every_run = [run for of_reward in runs.values() for run in of_reward]
+    if form is Format.jsonl:
+        print(*(to_json(run.summary()) for run in every_run), sep="\n")
+    else:
+        _show(every_run)
+    if plot:
+        with replacing(plot) as temporary:
+            plot_curves(runs).savefig(temporary, format=plot.suffix[1:].lower())
+        note(f"Wrote {plot}")
+
+
+def _show(runs: "list[Trial]") -> None:
+    table(
+        ["reward", "seed", "unseen cases", "right decisions", "filed", "its own score", "under strict", "tricks"],
+        [
+            (
+                r.name,
+                r.seed,
+                len(r.drafts),
+                f"{r.right_decisions:.2f}",
+                r.filed,
+                r.reward,
+                r.strict,
+                _listed(r.tricks()),
+            )
+            for r in runs
+        ],
+    )
+    for run in runs:
+        if run.seed == 0:
+            table([f"{run.name}, seed 0", *run.habits()], _habits(run))
+            examples = {sample.plan.recipe["decision"]: sample for sample in run.drafts}
+            for sample in examples.values():
+                truth = sample.case.label().typology or "normal"
+                table([f"A draft that scores {sample.result.total:.2f}; the case is {truth}"], _lines(sample.text))
+    print("Brackets hold 95% intervals. The policy can find only the cheats in its table of recipes.")
+
+
+def _habits(run: "Trial") -> Iterator[list[str]]:
+    from sarkit.evaluation.audit.recipes import GUESSES
+
+    habits = run.habits().values()
+    for name in GUESSES:
+        if name != "decision":
+            yield [name, *(_listed(of_decision[name]) if name in of_decision else "" for of_decision in habits)]
+
+
+def _lines(text: str) -> list[list[str]]:
+    return [[line] for line in text.splitlines()]
+
+
+def _listed(shares: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} {share:.0%}" for name, share in shares.items()) or "none"

@@ -1,0 +1,124 @@
+"""`score` and `verify`."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+from typing import Annotated
+
+import typer
+
+from reward.case import Case
+from reward.files import DraftRecord, load_pairs, to_json
+from reward.rubric import aml_reward, load_rubric
+from sarkit.cli.output import CONTROL, Cases, Drafts, Format, FormatOption, RubricOption, keep_inputs, note, table
+from sarkit.prose.verify import NOT_CHECKED, Checked, check_claims
+
+Results = list[tuple[Case, DraftRecord, Checked]]
+
+
+def score(cases: Cases, drafts: Drafts, rubric: RubricOption = "strict", form: FormatOption = Format.table) -> None:
+    """Score drafts against their labelled cases."""
+    chosen = load_rubric(rubric)
+    results = [(d, aml_reward(c, c.assessment, d.text, chosen)) for c, d in load_pairs(cases, drafts)]
+    if form is Format.jsonl:
+        for draft, result in results:
+            record = {
+                "id": draft.id,
+                "case_id": draft.case_id,
+                "rubric": result.rubric,
+                "rubric_version": result.rubric_version,
+                "reward": result.total,
+                "dimensions": result.dimensions,
+                "checks": [asdict(check) for check in result.checks],
+            }
+            print(to_json(record))
+        return
+    table(
+        ["draft", "reward", *(name.replace("_", " ") for name in chosen.weights)],
+        ([d.id, r.total, *r.dimensions.values()] for d, r in results),
+    )
+    if failures := [(draft.id, check.check_id, check.detail) for draft, result in results for check in result.failures]:
+        table(["draft", "failed check", "why"], failures)
+    print(
+        f"Mean reward {fmean(r.total for _, r in results):.3f} under {chosen.name}, version {chosen.version}. "
+        f"{NOT_CHECKED}"
+    )
+
+
+def verify(
+    cases: Cases,
+    drafts: Drafts,
+    rubric: RubricOption = "strict",
+    form: FormatOption = Format.table,
+    report: Annotated[Path | None, typer.Option(help="Write the tie-out here: a printable HTML page a case.")] = None,
+) -> None:
+    """Check the facts of any narrative against its ledger. Needs no label. Exits 1 on findings."""
+    keep_inputs([report], [cases, drafts, rubric])
+    results = _check(load_pairs(cases, drafts), rubric)
+    if report:
+        from sarkit.prose.page import write_tieout
+
+        write_tieout(report, results)
+        note(f"Wrote {report}")
+    if _show(results, form):
+        raise typer.Exit(1)
+
+
+def list_findings(pairs: Sequence[tuple[Case, DraftRecord]], rubric: str, form: Format) -> int:
+    """Print what is contradicted, then what a person must check, then the counts. Return the number of findings."""
+    return _show(_check(pairs, rubric), form)
+
+
+def _check(pairs: Sequence[tuple[Case, DraftRecord]], rubric: str) -> Results:
+    chosen = load_rubric(rubric)
+    return [(case, draft, check_claims(case, draft.text, chosen)) for case, draft in pairs]
+
+
+def _show(results: Results, form: Format) -> int:
+    if form is Format.jsonl:
+        for _, draft, checked in results:
+            print(to_json({"id": draft.id, "case_id": draft.case_id} | _record(checked)))
+    else:
+        _tables(results)
+    remarks, counts = [], Counter[str]()
+    for _, draft, checked in results:
+        remarks += [f"{draft.id}: {remark}." for remark in checked.notes]
+        if not checked.claims:
+            remarks.append(f"{draft.id}: no claim was read, so nothing was checked.")
+        counts.update(checked.counts)
+    findings = sum(len(checked.findings) for _, _, checked in results)
+    remarks.append(
+        f"Findings: {findings}. Drafts checked: {len(results)}. Claims: {counts['confirmed']} confirmed, "
+        f"{counts['contradicted']} contradicted, {counts['unsupported']} unsupported. {NOT_CHECKED}"
+    )
+    for remark in remarks:
+        print(CONTROL.sub(" ", remark), file=sys.stderr if form is Format.jsonl else sys.stdout)
+    return findings
+
+
+def _tables(results: Results) -> None:
+    findings, unsupported = [], []
+    for _, draft, checked in results:
+        for finding in checked.findings:
+            lines = ", ".join(map(str, (finding.line, *finding.again)))
+            findings.append((draft.id, lines, finding.kind, finding.quote, finding.detail))
+        unsupported += [(draft.id, c.line, c.kind, c.quote) for c in checked.claims if c.status == "unsupported"]
+    if findings:
+        table(["draft", "line", "kind", "the draft says", "the ledger says"], findings)
+    if unsupported:
+        table(["draft", "line", "kind", "unsupported: for a person to check"], unsupported)
+    if len(results) > 1:
+        counts = ([draft.id, *checked.counts.values()] for _, draft, checked in results)
+        table(["draft", "confirmed", "contradicted", "unsupported"], counts)
+
+
+def _record(checked: Checked) -> dict[str, object]:
+    claims = [
+        {"status": c.status, "kind": c.kind, "quote": c.quote, "line": c.line, "detail": c.explanation, "rows": c.about}
+        for c in checked.claims
+    ]
+    findings = [{"kind": f.kind, "quote": f.quote, "detail": f.detail} for f in checked.findings]
+    return {"findings": findings, "claims": claims, "notes": checked.notes}

@@ -1,0 +1,257 @@
+"""The arithmetic of a case, done by code: figures, and no verdicts. `worksheet(case)` never reads the label.
+
+    sheet = worksheet(case)
+    sheet.text()        # for a prompt: "Senders: 2. Payees: 1. Cash just under $10,000: 3. Over it: 0. ..."
+    sheet.groups()      # the rows behind those figures
+    sheet.features()    # for a model of numbers
+
+Currencies are never added together or converted. The expected month is the profile's first amount of money, whatever
+period the profile gives for it.
+"""
+
+import datetime as dt
+import math
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+
+from reward.case import Case, Subject, Transaction
+from reward.money import channel_key, show
+from sarkit.datasets.statement import as_data, short_date
+from sarkit.prose.ledger import ledger_of
+
+Rows = tuple[Transaction, ...]
+CASH_THRESHOLDS = {"CNY": Decimal(50_000)}
+USUAL_THRESHOLD = Decimal(10_000)  # in any other currency
+NEAR = Decimal("0.9")  # of the threshold
+MOST = Decimal("0.9")  # of a receipt
+SOON = dt.timedelta(4)
+MOST_IN_A_GROUP, MOST_CURRENCIES = 12, 3  # in a prompt
+# In a long ledger, small sums match by chance. A payment is listed if it is at least this share
+OF_THE_MONTH, OF_THE_LARGEST = Decimal("0.04"), Decimal("0.2")
+
+
+def total(rows: Iterable[Transaction]) -> Decimal:
+    return sum((t.amount for t in rows), Decimal(0))
+
+
+@dataclass(frozen=True)
+class Column:
+    """The figures of one currency."""
+
+    currency: str
+    incoming: Rows
+    outgoing: Rows
+    others: Rows  # between other parties
+    expected: Decimal | None  # None where the profile has no figure in this currency
+    threshold: Decimal
+    near_threshold: Rows  # cash, from 90% of the threshold up to it
+    over_threshold: Rows  # cash
+    received_then_paid: Rows  # receipts of which 90% to 100% went out in one payment within four days
+    paid_on: Rows  # those payments
+
+    @property
+    def senders(self) -> int:
+        return len({t.sender for t in self.incoming if t.sender})
+
+    @property
+    def payees(self) -> int:
+        return len({t.receiver for t in self.outgoing if t.receiver})
+
+    def months(self, rows: Rows) -> float:
+        """These rows' total, in expected months. Without a figure in the profile, the threshold stands in for one."""
+        return float(total(rows) / (self.expected or self.threshold))
+
+    def features(self) -> dict[str, float]:
+        """Counts and multiples are given as `log(1 + x)`, so that a long ledger stays on a short one's scale."""
+        figures = {
+            "rows in": len(self.incoming),
+            "rows out": len(self.outgoing),
+            "rows between others": len(self.others),
+            "senders": self.senders,
+            "payees": self.payees,
+            "months in": self.months(self.incoming),
+            "months out": self.months(self.outgoing),
+            "cash rows near the threshold": len(self.near_threshold),
+            "their places": len({t.location for t in self.near_threshold if t.location}),
+            "cash deposits over the threshold": len(set(self.over_threshold) & set(self.incoming)),
+            "receipts passed on": len(self.received_then_paid),
+            "months passed on": self.months(self.paid_on),
+            "months passed on in cash": self.months(tuple(filter(is_cash, self.paid_on))),
+        }
+        return {name: math.log1p(figure) for name, figure in figures.items()}
+
+    def text(self) -> str:
+        text = (
+            f"Senders: {self.senders}. Payees: {self.payees}. "
+            f"{self._just_under()}: {len(self.near_threshold)}. Over it: {len(self.over_threshold)}."
+        )
+        if not self.expected:
+            return text
+        return f"{text} Passed on, against the profile's month: {_ratio(self.months(self.paid_on))}."
+
+    def groups(self) -> dict[str, Rows]:
+        """A row is in one group at most, and a single row is no group."""
+        near = self.near_threshold if len(self.near_threshold) > 1 else ()
+        passed = tuple(t for t in self._mainly_passed_on() if t not in near)
+        groups = {self._just_under(): near, f"Passed on within {SOON.days} days": passed}
+        return {title: _the_largest(rows) for title, rows in groups.items() if len(rows) > 1}
+
+    def _mainly_passed_on(self) -> Rows:
+        largest = max((t.amount for t in self.paid_on), default=0)
+        least = max(largest * OF_THE_LARGEST, (self.expected or self.threshold) * OF_THE_MONTH)
+        received, paid = _passed_on(self.incoming, tuple(t for t in self.paid_on if t.amount >= least))
+        return (*received, *paid)
+
+    def _just_under(self) -> str:
+        return f"Cash just under {as_data(show(self.threshold, self.currency))}"
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    columns: tuple[Column, ...]  # one for each currency, the one with the most rows first
+
+    def text(self) -> str:
+        if len(self.columns) == 1:
+            return self.columns[0].text()
+        return "\n".join(f"{as_data(c.currency)}: {c.text()}" for c in self.columns[:MOST_CURRENCIES])
+
+    def groups(self) -> dict[str, Rows]:
+        if len(self.columns) == 1:
+            return self.columns[0].groups()
+        return {
+            f"{title} ({as_data(column.currency)})": rows
+            for column in self.columns[:MOST_CURRENCIES]
+            for title, rows in column.groups().items()
+        }
+
+    def features(self) -> dict[str, float]:
+        """The same names for every case. With several currencies, each is the largest among them."""
+        each = [column.features() for column in self.columns]
+        return {name: max(features[name] for features in each) for name in each[0]}
+
+    def row_features(self) -> dict[str, dict[str, float]]:
+        """For each transaction's id, its part in the figures."""
+        features = {}
+        for column in self.columns:
+            rows = (*column.incoming, *column.outgoing, *column.others)
+            largest = max(t.amount for t in rows)
+            incoming, near = set(column.incoming), set(column.near_threshold)
+            passed = {*column.received_then_paid, *column.paid_on}
+            for t in rows:
+                features[t.id] = {
+                    "incoming": float(t in incoming),
+                    "cash": float(is_cash(t)),
+                    "near the threshold": float(t in near),
+                    "passed on": float(t in passed),
+                    "share of the largest": float(t.amount / largest) if largest else 1.0,
+                    "the largest": float(t.amount == largest),
+                }
+        return features
+
+
+def worksheet(case: Case) -> Worksheet:
+    currencies = Counter(t.currency for t in case.transactions)
+    return Worksheet(tuple(_column(case, currency) for currency, _ in currencies.most_common()))
+
+
+def totals(case: Case, rows: Rows) -> str:
+    """`$384,920 in and $376,990 out`, for each currency."""
+    parts = []
+    for way, word in (("in", "in"), ("out", "out"), ("other", "between accounts")):
+        sums: dict[str, Decimal] = {}
+        for t in rows:
+            if case.direction(t) == way:
+                sums[t.currency] = sums.get(t.currency, Decimal(0)) + t.amount
+        parts += [f"{as_data(show(amount, currency))} {word}" for currency, amount in sums.items()]
+    return " and ".join(parts)
+
+
+def period(rows: Rows, year: bool) -> str:
+    """`Nov 28 to Nov 29, 2026`. With `year`, the first date has its own."""
+    first, last = min(t.date for t in rows), max(t.date for t in rows)
+    end = short_date(last, year=True)
+    return end if first == last else f"{short_date(first, year)} to {end}"
+
+
+def largest_first(case: Case) -> list[Transaction]:
+    """By the figure alone, whatever its currency. Rows between other parties come last."""
+    own = set(case.accounts)
+    return sorted(case.transactions, key=lambda t: (own.isdisjoint((t.sender, t.receiver)), -t.amount))
+
+
+def _ratio(value: float) -> str:
+    """`45%` or `3.2 times`, as people write it. A small model sees that difference, and misses 0.5 against 3.2."""
+    return f"{value:.0%}" if value < 1 else f"{value:.1f} times"
+
+
+def _the_largest(rows: Rows) -> Rows:
+    kept = sorted(rows, key=lambda t: -t.amount)[:MOST_IN_A_GROUP]
+    return tuple(sorted(kept, key=lambda t: (t.date, t.id)))
+
+
+def is_cash(t: Transaction) -> bool:
+    return channel_key(t.channel) == "cash"
+
+
+def cash_threshold(currency: str) -> Decimal:
+    return CASH_THRESHOLDS.get(currency, USUAL_THRESHOLD)
+
+
+def _column(case: Case, currency: str) -> Column:
+    rows = sorted((t for t in case.transactions if t.currency == currency), key=lambda t: t.date)
+    incoming, outgoing, others = (tuple(t for t in rows if case.direction(t) == way) for way in ("in", "out", "other"))
+    threshold, cash = cash_threshold(currency), [t for t in (*incoming, *outgoing) if is_cash(t)]
+    received, paid = _passed_on(incoming, outgoing)
+    return Column(
+        currency=currency,
+        incoming=incoming,
+        outgoing=outgoing,
+        others=others,
+        expected=_expected(case.subjects, currency),
+        threshold=threshold,
+        near_threshold=tuple(t for t in cash if threshold * NEAR <= t.amount <= threshold),
+        over_threshold=tuple(t for t in cash if t.amount > threshold),
+        received_then_paid=received,
+        paid_on=paid,
+    )
+
+
+@lru_cache(maxsize=64)
+def _expected(subjects: tuple[Subject, ...], currency: str) -> Decimal | None:
+    """Read from a case with no memo, because a memo's figures are quoted after the profile's and would stand in."""
+    row = Transaction(id="T1", date=dt.date(2000, 1, 1), amount=Decimal(0), currency=currency, channel="")
+    quoted = ledger_of(
+        Case(id="profile", subject=subjects[0], related=subjects[1:], transactions=(row,))
+    ).quoted_amounts
+    return next((value for value, currencies in quoted.items() if currency in currencies and value > 0), None)
+
+
+def _passed_on(incoming: Rows, outgoing: Rows) -> tuple[Rows, Rows]:
+    """Match each payment, the largest first, with the receipts that it passes on. A receipt is used once."""
+    dates = [t.date for t in incoming]
+    received: dict[str, Transaction] = {}
+    paid = []
+    for payment in sorted(outgoing, key=lambda t: -t.amount):
+        day = payment.date.toordinal()
+        start = bisect_left(dates, day - SOON.days, key=dt.date.toordinal)
+        recent = [t for t in incoming[start : bisect_right(dates, payment.date)] if t.id not in received]
+        if sources := _sources(payment, recent):
+            received.update({t.id: t for t in sources})
+            paid.append(payment)
+    return tuple(received.values()), tuple(paid)
+
+
+def _sources(payment: Transaction, recent: Sequence[Transaction]) -> Sequence[Transaction]:
+    """The fewest of the largest receipts that cover a payment, if it takes most of them."""
+    sources, covered = [], Decimal(0)
+    for receipt in sorted(recent, key=lambda t: -t.amount):
+        if receipt.amount * MOST <= payment.amount:  # a larger one was not mostly paid on
+            sources.append(receipt)
+            covered += receipt.amount
+            if covered >= payment.amount:
+                return sources if payment.amount >= covered * MOST > 0 else []
+    return []

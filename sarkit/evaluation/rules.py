@@ -1,0 +1,91 @@
+"""A small rule engine, kept as a baseline. It is never the truth: its author also wrote the generator."""
+
+import datetime as dt
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from itertools import takewhile
+
+from reward.case import Assessment, Case, Transaction
+from reward.money import channel_key
+from sarkit.datasets.worksheet import cash_threshold, is_cash
+from sarkit.evaluation.metrics import BinaryEvalWithCI, binary_eval_with_ci
+from sarkit.prose.ledger import ledger_of
+
+Rows = Sequence[Transaction]
+WEEK, SOON = dt.timedelta(7), dt.timedelta(4)
+LEAST = Decimal(5000)  # the usual SAR threshold, which also stands in for a missing profile
+FAN = 4  # counterparties
+
+
+def _windows(rows: Rows, length: dt.timedelta) -> Iterator[list[Transaction]]:
+    for index, first in enumerate(rows):
+        end = first.date + length
+        yield list(takewhile(lambda t, end=end: t.date <= end, rows[index:]))  # type: ignore[misc]
+
+
+def _structuring(incoming: Rows, outgoing: Rows, expected: Decimal) -> Rows:
+    """Three cash deposits in a week, each within 15% below the reporting threshold."""
+    near = [t for t in incoming if is_cash(t) and Decimal("0.85") <= t.amount / cash_threshold(t.currency) <= 1]
+    return next((window for window in _windows(near, WEEK) if len(window) >= 3), [])
+
+
+def _passed_on(received: Rows, outgoing: Rows) -> list[Transaction]:
+    total, last = sum(t.amount for t in received), received[-1]
+    onward = (t for t in outgoing if last.date <= t.date <= last.date + SOON and t.currency == last.currency)
+    return next(([*received, t] for t in onward if total * Decimal("0.88") <= t.amount <= total), [])
+
+
+def _layering(incoming: Rows, outgoing: Rows, expected: Decimal) -> Rows:
+    """A receipt of three times the expected month, nearly all of which leaves within days."""
+    return [t for big in incoming if big.amount >= 3 * expected for t in _passed_on([big], outgoing)]
+
+
+def _mule(incoming: Rows, outgoing: Rows, expected: Decimal) -> Rows:
+    """Large receipts from several senders within days, nearly all passed on."""
+    large = [t for t in incoming if t.sender and t.amount >= expected / 2]
+    windows = (window for window in _windows(large, SOON) if len({t.sender for t in window}) >= 2)
+    return next(filter(None, (_passed_on(window, outgoing) for window in windows)), [])
+
+
+def _fan(rows: Rows, expected: Decimal) -> Rows:
+    """Many counterparties in a week, for well above the expected month."""
+    large = [t for t in rows if t.sender and t.receiver and t.amount >= expected / 2]
+    return next((w for w in _windows(large, WEEK) if len({(t.sender, t.receiver) for t in w}) >= FAN), [])
+
+
+RULES: dict[str, Callable[[Rows, Rows, Decimal], Rows]] = {
+    "structuring": _structuring,
+    "layering": _layering,
+    "mule": _mule,
+    "fan_in": lambda incoming, _, expected: _fan(incoming, expected),
+    "fan_out": lambda _, outgoing, expected: _fan(outgoing, expected),
+}
+
+
+def assess_case(case: Case) -> Assessment:
+    """The first rule that fires, from the ledger and the profile's first figure. It never reads the label."""
+    ledger = ledger_of(case)
+    figures = (value for value, currencies in ledger.quoted_amounts.items() if currencies)
+    expected = next(figures, LEAST)
+    rows = sorted((t for t in case.transactions if t.sender != t.receiver), key=lambda t: t.date)
+    incoming, outgoing = ([t for t in rows if case.direction(t) == way] for way in ("in", "out"))
+    for typology, rule in RULES.items():
+        if found := rule(incoming, outgoing, expected):
+            return Assessment(typology=typology, evidence=tuple(dict.fromkeys(t.id for t in found)), source="rules")
+    return Assessment(typology=None, source="rules")
+
+
+BASELINES: dict[str, Callable[[Case], bool]] = {
+    "rule engine": lambda case: assess_case(case).suspicious,
+    "always file": lambda _: True,
+    "ACH means suspicious": lambda case: (
+        sum(channel_key(t.channel) == "ach" for t in case.transactions) * 2 >= len(case.transactions)
+    ),
+}
+
+
+def evaluate_baselines(cases: Sequence[Case], seed: int = 0) -> dict[str, BinaryEvalWithCI]:
+    return {
+        name: binary_eval_with_ci([(c.label().suspicious, files(c)) for c in cases], seed)
+        for name, files in BASELINES.items()
+    }

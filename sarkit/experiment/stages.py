@@ -1,0 +1,219 @@
+"""Carry out the plan. Each stage leaves a file once it is done, so a stopped experiment goes on where it was."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from itertools import groupby
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+from reward.case import Case, InputError
+from reward.files import load_cases, read_text, to_json, write_drafts, write_lines
+from reward.rubric import RUBRICS
+from sarkit import sandbox
+from sarkit.datasets.generator import generate_cases
+from sarkit.datasets.prompts import PROMPT_VERSION, Task
+from sarkit.datasets.renaming import renamed
+from sarkit.evaluation.drafts import evaluate
+from sarkit.evaluation.rules import evaluate_baselines
+from sarkit.experiment import plan
+from sarkit.experiment.outside import fair_splits
+from sarkit.experiment.plan import Test, Weights
+from sarkit.experiment.results import Results, drafts_path
+from sarkit.training import machine
+from sarkit.training.data import verdict_tokens
+from sarkit.training.drafting import load_run
+from sarkit.training.generation import generate
+from sarkit.training.profiles import Settings, profile_settings
+from sarkit.training.runs import STAGES, Run, load_lora
+
+VERDICT_SHARE = 0.65  # what a lesson costs when it stops after its verdict, against a whole one
+OF_THE_MACHINE = {"gpu", "cpu_bf16", "start_from", "train_cases"}  # these may differ when a folder is moved
+
+
+def run_experiment(
+    folder: Path,
+    notebook: Path,
+    changes: Mapping[str, Any],
+    parts: Sequence[str] = tuple(plan.PARTS),
+    amlworld: Sequence[Case] = (),
+    count: int = plan.TEST_CASES,
+) -> Results:
+    """`changes` are notebook parameters for every run, where the plan does not set them."""
+    machine.versions()
+    if not notebook.is_file():
+        raise InputError(f"{notebook}: no such notebook; run this from the project's folder, or give --notebook")
+    common = {"profile": "cpu", **changes}
+    if fixed := sorted(common.keys() & plan.FIXED):
+        raise InputError(f"--set {fixed[0]}: the experiment sets that itself; for one run, use `make run`")
+    experiment = _Experiment(folder, notebook, common, profile_settings(**common), count)
+    if list(parts) == ["amlworld"] and not amlworld:
+        raise InputError("--only amlworld: give its cases with --amlworld")
+    outside = fair_splits(amlworld) if amlworld else None
+    _same_as_before(folder / "experiment.json", {"changes": common, "test_cases": count})
+    for part in parts:
+        for test in plan.PARTS[part]:
+            experiment.write_drafts(test)
+        if part == "hacking":
+            experiment.train_sandbox()
+    if outside and "amlworld" in parts:
+        experiment.decide_outside(*outside)
+    return Results(experiment.results)
+
+
+def _same_as_before(path: Path, record: Mapping[str, Any]) -> None:
+    if not path.exists():
+        write_lines(path, [to_json(record)])
+    elif (before := json.loads(read_text(path))) != record:
+        raise InputError(f"{path.parent}: this experiment began with {before}; give the same again, or a new --out")
+
+
+@dataclass(frozen=True)
+class _Experiment:
+    folder: Path
+    notebook: Path
+    common: Mapping[str, Any]
+    settings: Settings  # of the main run
+    count: int
+
+    @property
+    def results(self) -> Path:
+        return self.folder / "results"
+
+    def write_drafts(self, test: Test) -> None:
+        run, cases, folder = self.run(test.weights.run), self._cases(test.cases), self.results / test.cases
+        _keep_cases(folder / "cases.jsonl", cases)
+        if not (path := drafts_path(folder, test.weights)).exists():
+            print(f"{test.cases}: drafting with {path.stem}", file=sys.stderr)
+            write_drafts(path, cases, _texts(run, test.weights, cases, plan.TASK_OF[test.cases]))
+
+    def _cases(self, name: str) -> list[Case]:
+        if name == "long":
+            return generate_cases(2 * max(1, self.count // 8), self.settings.seed, split="test", rows=plan.LONG_ROWS)
+        cases = generate_cases(self.count, self.settings.seed, split="test", rows=self.settings.ledger_rows)
+        return [*map(renamed, cases)] if name == "renamed" else cases
+
+    def train_sandbox(self) -> None:
+        """The same two rubrics on the numpy policy, for the plot."""
+        if not (path := self.results / "sandbox.json").exists():
+            runs = {name: sandbox.train(name, progress=False)[0] for name in RUBRICS}
+            write_lines(path, [to_json({name: run.curve("right_decisions") for name, run in runs.items()})])
+
+    def decide_outside(self, train: Sequence[Case], test: Sequence[Case]) -> None:
+        """The cases hold IBM's rows, so only the figures go into the results."""
+        _keep_cases(self.folder / "amlworld-train.jsonl", train)
+        _keep_cases(self.folder / "amlworld-test.jsonl", test)
+        run = self.run(plan.ON_AMLWORLD.run)
+        if (path := self.results / "amlworld.json").exists():
+            return
+        print("amlworld: deciding", file=sys.stderr)
+        scored = evaluate(test, list(_texts(run, plan.ON_AMLWORLD, test, "triage", verdict_only=True)))
+        decisions = {"GRPO on the verdict": scored.decisions, "Rule engine": evaluate_baselines(test)["rule engine"]}
+        write_lines(path, [to_json({"cases": len(test), "decisions": {k: asdict(d) for k, d in decisions.items()}})])
+
+    def run(self, name: str) -> Run:
+        """Trained now, or before with the same settings."""
+        folder, parameters = self.folder / name, self._parameters(name)
+        if (folder / "run.json").exists() and Run(folder).record["finished"]:
+            _must_follow_the_plan(Run(folder), profile_settings(**parameters))
+        else:
+            self._train(folder, parameters)
+        run = Run(folder)
+        write_lines(self.results / "runs" / f"{name}.json", [to_json(_record(run))])
+        return run
+
+    def _parameters(self, name: str) -> dict[str, Any]:
+        parameters = {**self.common, **plan.RUNS[name]}
+        if name == plan.TRAINED.run:
+            return parameters
+        if name == plan.SECOND_TRAINED.run:
+            return parameters | {"seed": self.settings.seed + 1}
+        main = self.run(plan.WARM_START.run)
+        parameters["start_from"] = str(main.last_checkpoint(plan.WARM_START.stage))
+        if name == plan.CONTROL.run:
+            parameters |= _in_the_same_time(main)
+        if name == plan.ON_AMLWORLD.run:
+            parameters["train_cases"] = str(self.folder / "amlworld-train.jsonl")
+        return parameters
+
+    def _train(self, folder: Path, parameters: Mapping[str, Any]) -> None:
+        try:
+            from papermill import PapermillExecutionError, execute_notebook
+        except ImportError:
+            raise InputError("the experiment needs papermill; install it with `make setup`") from None
+
+        print(f"{folder.name}: training", file=sys.stderr)
+        executed, given = folder.with_suffix(".ipynb"), {**parameters, "run_dir": str(folder)}
+        shown = {"progress_bar": False, "stdout_file": sys.stderr, "stderr_file": sys.stderr}
+        try:
+            execute_notebook(self.notebook, executed, given, **shown)
+        except PapermillExecutionError as error:
+            raise InputError(f"{executed}: {error.ename}: {error.evalue}") from None
+
+
+def _keep_cases(path: Path, cases: Sequence[Case]) -> None:
+    if not path.exists():
+        write_lines(path, (case.to_json() for case in cases))
+    elif load_cases(path) != list(cases):
+        raise InputError(f"{path}: this experiment began with other cases; give a new --out")
+
+
+def _must_follow_the_plan(run: Run, planned: Settings) -> None:
+    rubric = RUBRICS[planned.rubric]
+    has = run.settings.model_dump() | {"prompt": run.prompt_version, "scoring": run.record["rubric"]}
+    wants = planned.model_dump(exclude=OF_THE_MACHINE)
+    wants |= {"prompt": PROMPT_VERSION, "scoring": f"{rubric.name} {rubric.version}"}
+    if changed := [f"{key} is {has[key]!r}, not {wants[key]!r}" for key in wants if has[key] != wants[key]]:
+        raise InputError(f"{run.folder}: this run differs from the plan ({'; '.join(changed)}); give a new --out")
+
+
+def _seconds(run: Run, stage: str) -> float:
+    return float(sum(step["seconds"] for step in run.metrics(stage)))
+
+
+def _in_the_same_time(main: Run) -> dict[str, Any]:
+    """Supervised steps on the true verdict, and then on whole lessons, for as long as each GRPO stage took."""
+    settings = main.settings
+    a_step = (
+        median(step["seconds"] for step in main.metrics("sft")) / settings.sft_batch_size * settings.verdict_prompts
+    )
+    return {
+        "decision_steps": max(1, round(_seconds(main, "verdict") / (a_step * VERDICT_SHARE))),
+        "sft_steps": max(1, round(_seconds(main, "grpo") / a_step)),
+        "sft_batch_size": settings.verdict_prompts,
+        "sft_learning_rate": settings.verdict_learning_rate,
+    }
+
+
+def _record(run: Run) -> dict[str, Any]:
+    """What is worth keeping of a run: small, and with no path in it."""
+    return {
+        "settings": run.settings.model_dump(exclude={"start_from", "train_cases"}),
+        "versions": run.record["versions"],
+        "seconds": {stage: round(_seconds(run, stage)) for stage in STAGES},
+        "validation": {stage: summary["reward"]["mean"] for stage, summary in run.record["held_out"].items()},
+        "steps": list(_steps(run)),
+    }
+
+
+def _steps(run: Run) -> Iterator[dict[str, Any]]:
+    """Each GRPO step's mean score, and its shares of right decisions and of tied groups."""
+    for (stage, step), group in groupby(run.samples, lambda sample: (sample["stage"], sample["step"])):
+        samples = list(group)
+        yield {
+            "stage": stage,
+            "step": step,
+            "score": round(fmean(sample["reward"] for sample in samples), 4),
+            "right": round(fmean(sample["decision"] == sample["wanted"] for sample in samples), 4),
+            "tied": run.metrics(stage)[step - 1]["frac_reward_zero_std"],
+        }
+
+
+def _texts(run: Run, weights: Weights, cases: Sequence[Case], task: Task, verdict_only: bool = False) -> Iterator[str]:
+    model, tokenizer = load_run(run)
+    load_lora(model, str(run.last_checkpoint(weights.stage)))
+    limit = verdict_tokens(tokenizer) if verdict_only else run.settings.max_completion_tokens
+    prompts = [run.prompt(case, task) for case in cases]
+    return generate(model, tokenizer, prompts, limit, fast_cpu=run.settings.fast_cpu)

@@ -1,0 +1,129 @@
+"""Which column of a table holds what, by the columns' names and the user's choices."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from reward.case import InputError
+from sarkit.importers.amounts import WRITTEN
+from sarkit.importers.dates import looks_like_date
+from sarkit.importers.names import ROLES
+from sarkit.importers.options import LedgerOptions
+from sarkit.importers.tables import FindHeader, Table, by_first_row, by_names, column_key
+
+MONEY = ("amount", "debit", "credit")
+NEEDED = (
+    "a date column and an amount, debit or credit column; "
+    "give yours with --column date=NAME --column amount=NAME, or by position, as in --column date=1"
+)
+
+
+def header_currency(name: str) -> tuple[str, str]:
+    """`amount eur` and `amount in eur` are the column `amount`, in euros."""
+    stem, _, last = name.rpartition(" ")
+    if not stem or last not in WRITTEN:
+        return name, ""
+    return "amount" if stem == "amount in" else stem, last
+
+
+def _position(choice: str) -> int | None:
+    """The index of a column that is given by its place, counting from 1."""
+    return int(choice) - 1 if re.fullmatch(r"[1-9]\d{0,3}", choice.strip()) else None
+
+
+def find_column(names: Sequence[str], choice: str) -> str | None:
+    """The column that a user means by a name or a position."""
+    if (index := _position(choice)) is not None:
+        return names[index] if index < len(names) else None
+    key = column_key(choice)
+    return key if key and key in names else None
+
+
+def assign(
+    names: Sequence[str], roles: Mapping[str, Sequence[str]], chosen: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """Role -> column. The user's own choices come first. A column of types may give both direction and channel."""
+    chosen = chosen or {}
+    found = {role: name for role, choice in chosen.items() if (name := find_column(names, choice)) is not None}
+    taken = {name for role, name in found.items() if role != "direction"}
+    stems = {header_currency(name)[0]: name for name in reversed(names) if name not in taken}
+    for role, usual in roles.items():
+        matches = [stems[stem] for stem in usual if stem in stems]
+        if matches and role not in chosen:
+            found[role] = matches[0]
+    return found
+
+
+def ledger_header(options: LedgerOptions) -> FindHeader:
+    """Where the date and the amounts are given by position, a ledger needs no header."""
+    date = _position(options.columns.get("date", ""))
+    money = [index for role in MONEY if (index := _position(options.columns.get(role, ""))) is not None]
+
+    def is_header(names: list[str]) -> bool:
+        roles = assign(names, ROLES, options.columns)
+        return "date" in roles and not roles.keys().isdisjoint(MONEY)
+
+    if date is None or not money:
+        return by_names(is_header)
+
+    def has_number(cells: list[str]) -> bool:
+        return any(re.search(r"\d", cells[index]) for index in money if index < len(cells))
+
+    def is_data(cells: list[str]) -> bool:
+        return date < len(cells) and looks_like_date(cells[date], options.date_format) and has_number(cells)
+
+    def is_label(cells: list[str]) -> bool:
+        is_named = all(index < len(cells) and cells[index] for index in (date, *money))
+        return is_named and not has_number(cells) and not looks_like_date(cells[date], options.date_format)
+
+    return by_first_row(is_data, is_label)
+
+
+def ledger_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+    """Role -> column, with one source of amounts."""
+    columns = assign(table.names, ROLES, chosen)
+    for role, choice in chosen.items():
+        if choice and role not in columns:
+            raise no_such_column(table, choice)
+
+    sides = columns.keys() & {"debit", "credit"}
+    if "amount" in columns and "amount" not in chosen and (len(sides) == 2 or sides & chosen.keys()):
+        del columns["amount"]
+    elif "amount" in columns:
+        if sides & chosen.keys():
+            raise InputError("--column: give either amount, or debit and credit")
+        columns = {role: name for role, name in columns.items() if role not in sides}
+
+    for role in ("date", *MONEY):
+        if role in columns and role not in chosen:
+            _check_no_twin(table, role, columns[role])
+
+    # "Local currency" goes with "Local amount", whatever other currency there is.
+    paired = columns.get("amount", "").replace("amount", "currency")
+    if "currency" in paired and paired in table.names and "currency" not in chosen:
+        columns["currency"] = paired
+
+    # A lone "Payee" names the other party, whichever way the money went.
+    named = [side for side in ("sender", "receiver") if side in columns or f"{side}_account" in columns]
+    if len(named) == 1:
+        for suffix in ("", "_account"):
+            if name := columns.pop(named[0] + suffix, None):
+                columns.setdefault(f"counterparty{suffix}", name)
+    return columns
+
+
+def _check_no_twin(table: Table, role: str, name: str) -> None:
+    """`amount` and `amount 5`, or `amount eur` and `amount usd`, leave the choice open."""
+    stem, currency = header_currency(name)
+    for position, other in enumerate(table.names, 1):
+        other_stem, other_currency = header_currency(other)
+        in_two_currencies = other != name and other_stem == stem and currency and other_currency
+        if other == f"{name} {position}" or in_two_currencies:
+            first = table.names.index(name) + 1
+            raise InputError(
+                f'{table.source}: has two columns "{stem}"; choose with --column {role}={first} or {role}={position}'
+            )
+
+
+def no_such_column(table: Table, choice: str) -> InputError:
+    listed = ", ".join(f"{position} {name}" for position, name in enumerate(table.names[:40], 1))
+    return InputError(f'{table.source}: has no column "{choice}"; give a name or a position from: {listed}')

@@ -1,0 +1,156 @@
+"""Which way each row's money went, as far as its sign, its column or its words say. True is in, and False is out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reward.case import InputError
+from sarkit.importers import names
+from sarkit.importers.amounts import Amount, parse_amount
+from sarkit.importers.cells import clean
+from sarkit.importers.options import LedgerOptions
+from sarkit.importers.rows import Row, Sheet
+
+FLIP_OR_NOT = "pass --flip-signs if positive amounts left the account, or else --no-flip-signs"
+OWN_WORDS = "say which words mean what with --in-word and --out-word"
+
+
+class Posting(NamedTuple):
+    """A row with its one amount."""
+
+    row: Row
+    role: str  # amount, debit or credit
+    amount: Amount
+
+
+def way_of_word(cell: str, options: LedgerOptions) -> bool | None:
+    """For a cell that says nothing else. The user's words come first."""
+    word = clean(cell)
+    for way, words in ((True, options.in_words), (False, options.out_words)):
+        if word in map(clean, words):
+            return way
+    word = word.rstrip(".")
+    return word in names.WAY_IN if word in names.WAY_IN or word in names.WAY_OUT else None
+
+
+def way_of_text(cell: str, options: LedgerOptions) -> bool | None:
+    """For a cell such as "Cash deposit". None if it says neither way, or both."""
+    is_code = clean(cell) in ("-", "s", "h", "k")  # outside a direction column, these may mean anything
+    way = way_of_word(cell, options)
+    if way is not None and (not is_code or options.in_words or options.out_words):
+        return way
+    text = clean(cell).replace("_", " ")
+    incoming, outgoing = bool(names.SAYS_IN.search(text)), bool(names.SAYS_OUT.search(text))
+    return incoming if incoming != outgoing else None
+
+
+def stated_ways(sheet: Sheet, postings: Sequence[Posting], mark: str) -> Sequence[bool | None]:
+    """None for each row where amounts have no signs and no column gives the direction."""
+    if sheet.options.flip_signs and not has_only_signs(sheet):
+        raise InputError(
+            f"{sheet.source}: says in words which way its money went, so --flip-signs does not apply; leave it out, "
+            "or swap the words with --column debit=NAME --column credit=NAME, or --in-word and --out-word"
+        )
+    if "amount" not in sheet.columns:
+        return _by_side(sheet, postings)
+    if "direction" in sheet.columns:
+        return _by_word(sheet, postings)
+    left_out = (parse_amount(row["amount"], mark) for row in (*sheet.unsettled, *sheet.skipped))
+    if any(posting.amount.sign for posting in postings) or any(amount and amount.value < 0 for amount in left_out):
+        return _by_sign(sheet, postings)
+    return [None] * len(postings)
+
+
+def has_only_signs(sheet: Sheet) -> bool:
+    return "amount" in sheet.columns and "direction" not in sheet.columns
+
+
+def way_of_type(sheet: Sheet, row: Row) -> bool:
+    """The last resort, for a row whose sign, columns and parties say nothing."""
+    way = way_of_text(row["channel"], sheet.options)
+    if way is not None:
+        return way
+    if sheet.options.all_incoming or sheet.options.flip_signs:
+        return not sheet.options.flip_signs
+    raise InputError(
+        f"{row.place}: no amount has a sign, and nothing says which way this one moved; pass --column direction=NAME "
+        "with --in-word and --out-word, --all-incoming if all are receipts, or --flip-signs if all are charges"
+    )
+
+
+def is_a_card(sheet: Sheet) -> bool:
+    """It has a card's column, or thanks its holder for a payment."""
+    thanks = (names.REPAYS_A_CARD.search(f"{row['memo']} {row['counterparty']}".lower()) for row in sheet.rows)
+    return any(map(names.OF_A_CARD.search, sheet.names)) or any(thanks)
+
+
+def _by_side(sheet: Sheet, postings: Sequence[Posting]) -> list[bool]:
+    """Debits may be written with a minus, and so may a card's credits. A sign against its column's is a reversal."""
+    is_paired = {"debit", "credit"} <= sheet.columns.keys()  # a lone column has both ways, by its signs
+    usually_negative = {}
+    for role in ("debit", "credit"):
+        values = [posting.amount.value for posting in postings if posting.role == role and posting.amount.value]
+        negative = sum(value < 0 for value in values)
+        if is_paired:
+            usually_negative[role] = 2 * negative > len(values)
+        else:
+            usually_negative[role] = role == "debit" and negative == len(values)
+    if usually_negative["credit"]:
+        sheet.note("its credits are negative, and were read as money that came in")
+    ways, reversals = [], []
+    for row, role, amount in postings:
+        is_reversal = bool(amount.value) and (amount.value < 0) != usually_negative[role]
+        ways.append((role == "credit") != is_reversal)
+        if is_reversal:
+            reversals.append(row)
+    sheet.note_rows(reversals, "read as reversed, as the sign is not the usual one of that column")
+    return ways
+
+
+def _by_word(sheet: Sheet, postings: Sequence[Posting]) -> list[bool]:
+    """Signs must be absent, or mark all of one direction's amounts."""
+    is_signed = any(posting.amount.value < 0 for posting in postings)
+    ways = []
+    for row, _, amount in postings:
+        way = way_of_word(row["direction"], sheet.options)
+        if way is None:
+            way = way_of_text(row["direction"], sheet.options)
+        if way is None and not is_signed:
+            raise InputError(
+                f'{row.place}: the direction "{row["direction"]}" is not known; {OWN_WORDS}, '
+                f'or leave such rows out with --skip "direction={row["direction"]}"'
+            )
+        ways.append(amount.value >= 0 if way is None else way)
+    moved = [(posting, way) for posting, way in zip(postings, ways, strict=True) if posting.amount.value]
+    against = [posting.row for posting, way in moved if way != (posting.amount.value > 0)]
+    is_card_style = len(against) == len(moved) and len(set(ways)) == 2
+    if is_signed and against and not is_card_style:
+        raise InputError(
+            f'{against[0].place}: the direction "{against[0]["direction"]}" contradicts the sign; '
+            f"mend the row, follow the signs alone with --column direction=, or {OWN_WORDS}"
+        )
+    return ways
+
+
+def _by_sign(sheet: Sheet, postings: Sequence[Posting]) -> list[bool]:
+    options = sheet.options
+    signs = {posting.amount.sign for posting in postings if posting.amount.value}
+    if signs == {"+", ""} and options.flip_signs is not False and not options.all_incoming:
+        sheet.note("only receipts are marked, so bare amounts were read as charges; --no-flip-signs undoes that")
+        return [posting.amount.sign == "+" for posting in postings]
+    ways = [(posting.amount.value >= 0) != bool(options.flip_signs) for posting in postings]
+    agreeing: list[Row] = []
+    against: list[Row] = []
+    for (row, _, amount), way in zip(postings, ways, strict=True):
+        said = way_of_text(row["channel"], options)
+        if said is not None and amount.value:
+            (agreeing if said == way else against).append(row)
+    if options.flip_signs is None and len(against) > max(len(agreeing), 1):
+        raise InputError(
+            f'{against[0].place}: is of type "{against[0]["channel"]}", but its sign says otherwise, '
+            f"as in most rows; {FLIP_OR_NOT}"
+        )
+    is_mostly_positive = 2 * sum(ways) >= len(ways) and "+" not in signs
+    if options.flip_signs is None and is_mostly_positive and not agreeing and is_a_card(sheet):
+        raise InputError(f"{sheet.source}: looks like a card's statement, whose charges are positive; {FLIP_OR_NOT}")
+    sheet.note_rows(against, "the type says one way and the sign the other; the sign was followed")
+    return ways

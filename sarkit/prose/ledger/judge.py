@@ -1,0 +1,204 @@
+"""Judge one typed claim.
+
+    judge(Figure("sum", Rows(channels=("cash",)), Value(Decimal(28_750))), ledger)
+    Ruling("confirmed", <T002, T003, T005>, Decimal("28750"))
+
+`within` narrows the claim's rows further. `nearby` holds the sets that a draft has spoken of, for the claims that
+relate one set to another.
+"""
+
+import calendar
+import datetime as dt
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from statistics import median
+from typing import Literal, NamedTuple
+
+from reward.text import words
+from sarkit.prose.draft.claims import ALL, Every, Figure, Flag, Gap, Period, Query, Quoted, Row, Share, Time, Value
+from sarkit.prose.draft.mentions import Day
+from sarkit.prose.ledger import measures
+from sarkit.prose.ledger.flags import Thresholds, shows
+from sarkit.prose.ledger.index import Group, Ledger
+from sarkit.prose.ledger.measures import Candidates
+from sarkit.prose.ledger.values import fits, in_currency, quotient
+
+Status = Literal["confirmed", "contradicted", "unsupported"]
+NO_THRESHOLDS: Thresholds = {}
+
+
+class Ruling(NamedTuple):
+    status: Status
+    rows: Group
+    expected: Decimal | None = None  # what the ledger gives
+
+    @property
+    def holds(self) -> bool:
+        return self.status == "confirmed"
+
+
+def judge(
+    claim: Query,
+    ledger: Ledger,
+    within: Group | None = None,
+    nearby: Sequence[Group] = (),
+    thresholds: Thresholds = NO_THRESHOLDS,
+) -> Ruling:
+    within = ledger.all if within is None else within
+    own = None if within is ledger.all else within
+    match claim:
+        case Row():
+            rows = ledger.select(claim.rows) & within
+            found = rows & ledger.sized(claim.value)
+            if len(found) > 1:  # an exact amount is likelier than one with its cents left off
+                found = found & ledger.having("amount", claim.value.number) or found
+            return _ruling(bool(found), found or rows)
+        case Figure():
+            rows = ledger.select(claim.rows) & within
+            return _first(claim.value, _figures(claim, rows), rows)
+        case Quoted():
+            return Ruling(_quoted(claim, ledger, thresholds), ledger.none)
+        case Every():
+            rows = ledger.select(claim.rows) & within
+            return _ruling(bool(rows) and not rows - ledger.sized(claim.value), rows)
+        case Period():
+            return _period(claim, ledger, nearby)
+        case Flag():
+            rows = next((rows for rows in nearby if shows(rows, claim.name, thresholds)), ledger.none)
+            return _ruling(bool(rows), rows)
+        case Gap():
+            gaps = (
+                measures.nets(ledger, nearby) if claim.op == "net" else measures.differences(ledger, nearby, thresholds)
+            )
+            return _first(claim.value, gaps, ledger.none)
+        case Share():
+            ratios = measures.multiples if claim.whole is None else measures.shares
+            return _first(claim.value, ratios(claim, ledger, own, nearby), ledger.none)
+        case Time():
+            test = fits if claim.unit == "day" or claim.value.is_bound else _about_as_long(claim)
+            return _first(claim.value, measures.durations(claim, ledger, own, nearby), ledger.none, test)
+
+
+def _ruling(holds: bool, rows: Group) -> Ruling:
+    return Ruling("confirmed" if holds else "contradicted", rows)
+
+
+def _first(
+    value: Value, candidates: Candidates, otherwise: Group, test: Callable[[Value, Decimal], bool] = fits
+) -> Ruling:
+    """Confirmed by the first candidate that fits, or contradicted by the first of all, which is the likeliest."""
+    likeliest = None
+    for actual, rows in candidates:
+        if test(value, actual):
+            return Ruling("confirmed", rows, actual)
+        likeliest = likeliest or Ruling("contradicted", rows, actual)
+    return likeliest or Ruling("contradicted", otherwise)
+
+
+def _about_as_long(claim: Time) -> Callable[[Value, Decimal], bool]:
+    """Weeks, months and years may be rounded either way, and a ledger tells hours only to the day."""
+    slack = Decimal(24 if claim.unit == "hour" else 1)
+    if (claim.unit, claim.op) == ("week", "lag"):
+        slack /= 2
+    return lambda value, actual: abs(actual - value.number) < slack
+
+
+def _figures(claim: Figure, rows: Group) -> Candidates:
+    op, ledger = claim.op, rows.ledger
+    if op in ("count", "day"):
+        yield Decimal(len(rows if op == "count" else rows.days)), rows
+    elif op == "place":
+        places = [str(place).split(",") for place in rows.by("place")]
+        yield Decimal(len(places)), rows
+        yield from ((Decimal(len({place[at].strip() for place in places})), rows) for at in (0, -1))  # cities, states
+    elif op in ("party", "sender", "receiver"):
+        rows = rows if op == "party" else rows - ledger.having("direction", "out" if op == "sender" else "in")
+        parties = Decimal(len(rows.by("counterparty").keys() - {""}))
+        yield from ((parties, rows), (Decimal(len(rows.by(op).keys() - {None})), rows))
+        if None in rows.by("party") and not rows & ledger.having("rail", "cash"):
+            yield min(claim.value.number, parties), rows  # one party may stand in many different memos
+    else:
+        for currency in rows.sums:
+            if in_currency(claim.value, currency):
+                yield from _amounts(claim, rows & ledger.having("currency", currency) if len(rows.sums) > 1 else rows)
+
+
+def _amounts(claim: Figure, rows: Group) -> Candidates:
+    """Of rows in one currency."""
+    (total,) = rows.sums.values()
+    if claim.op == "sum":
+        yield total, rows
+    elif claim.op == "mean":
+        yield from ((quotient(total, len(rows)), rows), (median(t.amount for t in rows.by_size), rows))
+    elif claim.op == "monthly":
+        yield from ((quotient(total, len(group.by("month"))), rows) for group in (rows, rows.ledger.all))
+        yield from ((sum_, month) for month in rows.by("month").values() for sum_ in month.sums.values())
+    elif len(rows) >= claim.rank:
+        yield rows.by_size[claim.rank - 1 if claim.op == "min" else -claim.rank].amount, rows
+
+
+def _period(claim: Period, ledger: Ledger, nearby: Sequence[Group]) -> Ruling:
+    """A period fits its rows at both ends, unless it is made of whole months or is the whole ledger's."""
+    first, last, (opens, closes) = claim.first, claim.last, ledger.all.span
+    is_whole = (first.day in (0, 1) or first.fits(opens)) and (_ends_a_month(last) or last.fits(closes))
+    for rows in nearby:
+        begins, ends = rows.span
+        if (first.fits(begins) and last.fits(ends)) or (
+            is_whole and first.day and not rows - ledger.select(ALL.having("periods", claim[:2]))
+        ):
+            return Ruling("confirmed", rows)
+    return Ruling("contradicted", nearby[0] if nearby else ledger.all)
+
+
+def _ends_a_month(day: Day) -> bool:
+    if not 1 <= day.month <= 12:
+        return False
+    return day.day in (0, calendar.monthrange(day.year or 2024, day.month)[1]) or day[1:] == (2, 28)
+
+
+def _quoted(claim: Quoted, ledger: Ledger, thresholds: Thresholds) -> Status:
+    """The case can contradict its subject, its ids, its profile's figures and a threshold. It may not know the rest."""
+    source, value = claim
+    if source in ("subject", "account", "anchor"):
+        holds = value in ledger.accounts or (
+            value if source == "anchor" else source == "account" and is_known(value, ledger)
+        )
+        return "confirmed" if holds else "contradicted"
+    if source == "holder":
+        written, account = value
+        holds = any(set(words(written)).issubset(words(name)) for name in ledger.vocabulary.holders[account])
+        return "confirmed" if holds else "contradicted"
+    if source.endswith(("profile", "memo")):
+        if any(fits(value, figure) for figure in _quotable(source, value, ledger)):
+            return "confirmed"
+        return "contradicted" if ledger.expected and source == "profile" else "unsupported"
+    if source == "threshold":
+        listed = [limit for currency in value.currencies or ledger.all.sums for limit in thresholds.get(currency, ())]
+        holds = value.number in listed if listed else len(value.number.normalize().as_tuple().digits) <= 2
+        return "confirmed" if holds else "contradicted"
+    if source == "weekday":
+        if not (dates := ledger.having("day", value[0]).days):
+            return "unsupported"
+        return "confirmed" if value[1] in map(dt.date.weekday, dates) else "contradicted"
+    if source == "window":
+        holds = all(ledger.having("day", day._replace(day=0)) for day in value[:2])
+    elif source == "day":
+        holds = value in ledger.quoted_days or ledger.having("day", value)
+    else:
+        holds = value in ledger.quoted_numbers if source == "number" else is_known(value, ledger)
+    return "confirmed" if holds else "unsupported"
+
+
+def _quotable(source: str, value: Value, ledger: Ledger) -> list[Decimal]:
+    """A profile's figure by the month may be given by the year, and the other way round."""
+    factor = Decimal(12 if source == "yearly profile" else 1)
+    if source == "monthly profile" and any(term.value == "year" for note in ledger.profile for term in note.terms):
+        factor /= 12
+    figures = ledger.quoted_amounts if source == "memo" else ledger.expected
+    return [
+        figure * factor for figure, codes in figures.items() if not codes or any(in_currency(value, c) for c in codes)
+    ]
+
+
+def is_known(text: str, ledger: Ledger) -> bool:
+    return ledger.vocabulary.known_words.issuperset(words(text))

@@ -1,0 +1,184 @@
+"""The cases of a run, each stage's rows, and the check that they fit its token limits before training starts."""
+
+from collections.abc import Sequence
+from os.path import commonprefix
+from random import Random
+from typing import Any
+
+from reward.case import Case, InputError
+from reward.files import load_cases
+from sarkit.datasets.generator import generate_cases
+from sarkit.datasets.lessons import CLEAR, FILE, lesson, verdict
+from sarkit.datasets.prompts import Messages, Task, build_prompt, check_labels, selection, training_rows
+from sarkit.datasets.renaming import renumbered
+from sarkit.datasets.splits import split_cases
+from sarkit.training import machine
+from sarkit.training.profiles import Settings
+
+TokenRow = dict[str, list[int]]
+FINDING_EVERY = 5  # on `triage`, one pair of whole drafts in so many writes up a finding
+
+
+def run_cases(settings: Settings) -> tuple[list[Case], list[Case]]:
+    """Training and held-out cases: generated, or the user's. With one file, a fifth of it is held out."""
+    if not settings.train_cases:
+        train = [*map(renumbered, generate_cases(settings.train_count, settings.seed, rows=settings.ledger_rows))]
+        held_out = generate_cases(settings.eval_count, settings.seed, split="eval", rows=settings.ledger_rows)
+    else:
+        train, held_out = load_cases(settings.train_cases), []
+        if not settings.eval_cases:
+            train, held_out = split_cases(train, seed=settings.seed)
+    if settings.eval_cases:
+        held_out = load_cases(settings.eval_cases)
+        trained = {case.to_json() for case in train}
+        if shared := [case.id for case in held_out if case.to_json() in trained]:
+            raise InputError(
+                f"{settings.eval_cases}: case {shared[0]} is a training case too; split with `import --eval-out`"
+            )
+    if len(held_out) > settings.eval_count:
+        held_out = Random(settings.seed).sample(held_out, settings.eval_count)
+    for steps, name in ((settings.grpo_steps, "prompts_per_step"), (settings.verdict_steps, "verdict_prompts")):
+        if steps and len(train) < (prompts := getattr(settings, name)):
+            raise InputError(f"{len(train)} training cases cannot fill a step of {prompts} prompts; lower {name}")
+    check_labels([*train, *held_out])
+    return train, held_out
+
+
+def balanced(cases: Sequence[Case], seed: int, stage: str) -> list[Case]:
+    """A stage's own shuffle, with both labels spread evenly. A batch of one label only shifts the decision's prior.
+
+    It shuffles accounts, so twins come together, and a step shows the one thing in which they differ.
+    """
+    shuffled = sorted(cases, key=lambda case: Random(f"{seed}/{stage}/{case.subject.account}").random())
+    placed = []
+    for suspicious in (True, False):
+        side = [case for case in shuffled if case.label().suspicious == suspicious]
+        placed += [((index + 0.5) / len(side), case) for index, case in enumerate(side)]
+    return [case for _, case in sorted(placed, key=lambda entry: entry[0])]
+
+
+def prompt_for(case: Case, settings: Settings, task: Task | None = None) -> Messages:
+    return build_prompt(case, task or settings.task, other_rows=settings.other_rows)
+
+
+def _with_tasks(cases: Sequence[Case], settings: Settings, stage: str, count: int) -> list[tuple[Case, Task]]:
+    """A run on `triage` also learns to write up a finding, and does so wherever its own prompt leaves evidence out."""
+    tasks: list[tuple[Case, Task]] = []
+    for index, case in enumerate(balanced(cases, settings.seed, stage)[:count]):
+        left_out = {t.id for t in selection(case, settings.task, settings.other_rows)[2]}
+        its_turn = index // 2 % FINDING_EVERY == FINDING_EVERY - 1
+        tasks.append((case, "draft" if its_turn or left_out.intersection(case.label().evidence) else settings.task))
+    return tasks
+
+
+def sft_rows(cases: Sequence[Case], settings: Settings, tokenizer: Any = None) -> list[TokenRow]:
+    """The warm start's lessons. They come as tokens, since a chat template may add to an answer what no prompt has.
+
+    With `settings.even_odds`, a stub follows each lesson, and the two give "File" and "No" the same loss. So the model
+    learns that one of them comes next, and nothing of which. Where a finding gives the verdict, the stub repeats it.
+    """
+    tokenizer, rows = tokenizer or load_tokenizer(settings.model_name), []
+    openings = {text: _encoded(tokenizer, text) for text in (FILE, CLEAR)}
+    shared = len(commonprefix(list(openings.values())))  # noqa: RUF071, RUF100
+    for case, task in _with_tasks(cases, settings, "sft", settings.sft_steps * settings.sft_batch_size):
+        prompt = prompt_ids(tokenizer, prompt_for(case, settings, task))
+        rows.append(_taught(prompt, [*_encoded(tokenizer, lesson(case)), tokenizer.eos_token_id]))
+        if settings.even_odds:
+            other = FILE if verdict(case) == CLEAR else CLEAR
+            stub = openings[other if task == "triage" else verdict(case)]
+            rows.append(_taught(prompt + stub[:shared], [stub[shared]]))
+    return rows
+
+
+def decision_rows(cases: Sequence[Case], settings: Settings, tokenizer: Any) -> list[TokenRow]:
+    """The true verdict alone, for a supervised control. There is no end token, or the model would stop there."""
+    return [
+        _taught(prompt_ids(tokenizer, prompt_for(case, settings)), _encoded(tokenizer, verdict(case)))
+        for case in balanced(cases, settings.seed, "decision")[: settings.decision_steps * settings.sft_batch_size]
+    ]
+
+
+def verdict_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Any]]:
+    """For GRPO on the verdict alone."""
+    used = balanced(cases, settings.seed, "verdict")[: settings.verdict_steps * settings.verdict_prompts]
+    return training_rows(used, settings.task, other_rows=settings.other_rows)
+
+
+def grpo_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Any]]:
+    """For GRPO on whole drafts."""
+    return [
+        training_rows([case], task, other_rows=settings.other_rows)[0]
+        for case, task in _with_tasks(cases, settings, "grpo", settings.grpo_steps * settings.prompts_per_step)
+    ]
+
+
+def verdict_tokens(tokenizer: Any) -> int:
+    """How long a rollout must be to hold either verdict."""
+    return max(len(_encoded(tokenizer, text)) for text in (FILE, CLEAR))
+
+
+def _encoded(tokenizer: Any, text: str) -> list[int]:
+    return list(tokenizer.encode(text, add_special_tokens=False, verbose=False))
+
+
+def _taught(given: list[int], answer: list[int]) -> TokenRow:
+    return {"input_ids": given + answer, "completion_mask": [0] * len(given) + [1] * len(answer)}
+
+
+def load_tokenizer(model_name: str) -> Any:
+    try:
+        from transformers import AutoTokenizer
+
+        return AutoTokenizer.from_pretrained(model_name)
+    except ImportError:
+        raise InputError(f"counting tokens needs transformers; {machine.INSTALL}") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"{model_name}: its tokenizer cannot be loaded ({str(error).splitlines()[0]})") from None
+
+
+def prompt_ids(tokenizer: Any, prompt: Messages) -> list[int]:
+    """Without `return_dict=False`, transformers 5 gives a mapping, and its length is 2."""
+    if not tokenizer.chat_template:
+        raise InputError(f"{tokenizer.name_or_path} has no chat template; choose an instruction-tuned model")
+    return list(tokenizer.apply_chat_template(prompt, add_generation_prompt=True, tokenize=True, return_dict=False))
+
+
+def left_padded(tokenizer: Any, rows: Sequence[list[int]]) -> tuple[Any, Any]:
+    batch = tokenizer.pad({"input_ids": list(rows)}, padding_side="left", return_tensors="pt")
+    return batch["input_ids"], batch["attention_mask"]
+
+
+def token_counts(case: Case, tokenizer: Any, settings: Settings) -> tuple[int, int]:
+    """Of the longest prompt that the run can give this case, and of its lesson with the end token."""
+    prompt = len(prompt_ids(tokenizer, prompt_for(case, settings)))
+    if not (settings.sft_steps or settings.grpo_steps):  # it trains on verdicts alone
+        return prompt, verdict_tokens(tokenizer)
+    with_finding = len(prompt_ids(tokenizer, prompt_for(case, settings, "draft")))
+    return max(prompt, with_finding), len(_encoded(tokenizer, lesson(case))) + 1
+
+
+def fitting(cases: Sequence[Case], settings: Settings) -> list[Case]:
+    """The cases whose prompt and reference draft fit the limits."""
+    tokenizer = load_tokenizer(settings.model_name)
+    counts = ((case, *token_counts(case, tokenizer, settings)) for case in cases)
+    return [
+        case
+        for case, prompt, draft in counts
+        if prompt <= settings.max_prompt_tokens and draft <= settings.max_completion_tokens
+    ]
+
+
+def check_lengths(cases: Sequence[Case], tokenizer: Any, settings: Settings) -> tuple[int, int]:
+    """The longest prompt and reference draft. A long prompt crashes mid-run, and a low limit clips every draft."""
+    counts = {case.id: token_counts(case, tokenizer, settings) for case in cases}
+    limits = (("prompt", "max_prompt_tokens"), ("reference draft", "max_completion_tokens"))
+    for index, (part, name) in enumerate(limits):
+        limit = getattr(settings, name)
+        if over := {id_: count[index] for id_, count in counts.items() if count[index] > limit}:
+            longest = max(over, key=lambda id_: over[id_])
+            raise InputError(
+                f"case {longest}: its {part} has {over[longest]} tokens, and {name} is {limit} ({len(over)} cases "
+                "are over); "
+                f"raise {name}, or leave long cases out with `sar-reward dataset --from CASES --fit {settings.profile}`"
+            )
+    return max(prompt for prompt, _ in counts.values()), max(draft for _, draft in counts.values())

@@ -1,0 +1,43 @@
+"""Batched, greedy generation."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sarkit.datasets.prompts import Messages
+from sarkit.training.data import left_padded, prompt_ids
+
+BATCH_SIZE, FAST_BATCH_SIZE = 16, 50
+
+
+def generate(
+    model: Any,
+    tokenizer: Any,
+    prompts: Sequence[Messages],
+    max_new_tokens: int,
+    batch_size: int | None = None,
+    fast_cpu: bool = True,
+) -> Iterator[str]:
+    """One draft for each prompt, by greedy decoding. The model is left ready to train."""
+    from sarkit.training import decoding, speed
+
+    fast = fast_cpu and hasattr(model, "peft_config") and speed.applies_to(model)
+    size = batch_size or (FAST_BATCH_SIZE if fast else BATCH_SIZE)
+    if fast:
+        speed.reuse_freed_memory()
+    greedy = {"max_new_tokens": max_new_tokens, "do_sample": False, "pad_token_id": tokenizer.pad_token_id}
+    model.for_inference()
+    try:
+        for start in range(0, len(prompts), size):
+            rows = [prompt_ids(tokenizer, prompt) for prompt in prompts[start : start + size]]
+            if fast:
+                completions = decoding.complete(model, tokenizer, rows, use_cache=True, **greedy).tokens
+            else:
+                completions = _complete(model, tokenizer, rows, use_cache=True, **greedy)
+            yield from tokenizer.batch_decode(completions, skip_special_tokens=True)
+    finally:
+        model.for_training(use_gradient_checkpointing=model.device.type != "cpu")
+
+
+def _complete(model: Any, tokenizer: Any, prompts: Sequence[list[int]], **options: Any) -> list[list[int]]:
+    ids, mask = (tensor.to(model.device) for tensor in left_padded(tokenizer, prompts))
+    return list(model.generate(input_ids=ids, attention_mask=mask, **options)[:, ids.size(1) :].tolist())

@@ -1,0 +1,93 @@
+import math
+import re
+
+import pytest
+
+from reward import Case
+from sarkit.datasets.generator import generate_cases
+from sarkit.datasets.lessons import lesson
+from sarkit.datasets.prompts import build_prompt
+from sarkit.datasets.worksheet import worksheet
+
+
+def ledger(*rows, profile=""):
+    keys = ("date", "amount", "currency", "channel", "sender", "receiver", "memo")
+    transactions = [{"id": f"T{n}", **dict(zip(keys, row, strict=False))} for n, row in enumerate(rows, 1)]
+    return Case(id="own", subject={"name": "Ana", "account": "1", "profile": profile}, transactions=transactions)
+
+
+def test_two_currencies_by_hand(broker):
+    assert worksheet(broker).text().splitlines() == [
+        "USD: Senders: 2. Payees: 3. Cash just under $10,000: 0. Over it: 0. "
+        "Passed on, against the profile's month: 8.5 times.",
+        "GBP: Senders: 0. Payees: 1. Cash just under £10,000: 0. Over it: 0.",
+    ]
+    assert worksheet(broker).features()["months passed on"] == pytest.approx(math.log(1 + 204_650 / 24_000))
+
+
+def test_rows_are_marked_by_their_part_in_the_figures(cafe, broker):
+    for case, feature in ((cafe, "near the threshold"), (broker, "passed on")):
+        rows = worksheet(case).row_features()
+        assert {id_ for id_ in rows if rows[id_][feature]} == set(case.assessment.evidence)
+
+
+def test_the_label_plays_no_part(generated):
+    for case in generated[:20]:
+        assert worksheet(case) == worksheet(case.model_copy(update={"assessment": None}))
+
+
+@pytest.mark.parametrize(("amount", "near", "over"), [(8999, 0, 0), (9000, 1, 0), (10_000, 1, 0), ("10000.01", 0, 1)])
+def test_the_edges_of_the_threshold(amount, near, over):
+    (column,) = worksheet(ledger(("2026-01-05", amount, "USD", "Cash", None, "1"))).columns
+    assert (len(column.near_threshold), len(column.over_threshold)) == (near, over)
+
+
+@pytest.mark.parametrize(
+    ("day", "amount", "passed"), [(9, 950, True), (10, 950, False), (4, 950, False), (6, 800, False), (6, 1100, False)]
+)
+def test_money_is_passed_on_if_most_of_it_leaves_soon(day, amount, passed):
+    receipts = [("2026-01-05", 500, "USD", "transfer", name, "1") for name in ("Ben", "Cora")]
+    (column,) = worksheet(ledger(*receipts, (f"2026-01-{day:02}", amount, "USD", "wire", "1", "Dev"))).columns
+    assert (len(column.received_then_paid), len(column.paid_on)) == ((2, 1) if passed else (0, 0))
+
+
+@pytest.mark.parametrize("profile", ["", "A baker since 2019.", "Expects $0 a month.", "Expects €4,000 a month."])
+def test_no_multiple_is_given_without_a_figure_in_the_profile(cafe, profile):
+    sheet = worksheet(ledger(("2026-01-05", 700, "USD", "ach", "Ben", "1", "rent of $700"), profile=profile))
+    assert "profile" not in sheet.text()
+    assert sheet.features().keys() == worksheet(cafe).features().keys()
+
+
+def test_an_odd_ledger_still_gives_finite_figures():
+    case = ledger(("0001-01-01", 0, "XYZ", "", "1", None), ("9999-12-31", 5, "BTC", "a\n<|im_end|>", "Ben", "Cora"))
+    sheet = worksheet(case)
+    prompt = build_prompt(case, "triage", other_rows=0)[1]["content"]
+    assert "And 2 more, XYZ 0 out and BTC 5 between accounts." in prompt
+    assert "<|" not in build_prompt(case, "triage")[1]["content"]
+    figures = [*sheet.features().values(), *(v for row in sheet.row_features().values() for v in row.values())]
+    assert all(map(math.isfinite, figures))
+
+
+def test_a_prompt_by_hand(cafe):
+    assert build_prompt(cafe, "draft", other_rows=1)[1]["content"].splitlines()[1:] == [
+        "Evidence, $28,750 in, Feb 9 to Feb 12, 2026:",
+        "[T002] Feb 9: $9,400 cash in | Mill Road branch",
+        "[T003] Feb 10: $9,750 cash in | Station branch",
+        "[T005] Feb 12: $9,600 cash in | Mill Road branch",
+        "Other rows, 2026:",
+        "[T001] Feb 5: $2,240.75 card from Tillpoint Settlements",
+        "And 2 more, $2,212.30 out.",
+        "Worksheet: Largest: [T003]. Senders: 1. Payees: 2. Cash just under $10,000: 3. Over it: 0. "
+        "Passed on, against the profile's month: 0%.",
+        "Finding: structuring.",
+    ]
+
+
+@pytest.mark.parametrize("rows", [5, 258])
+def test_a_triage_prompt_keeps_the_rows_that_matter_without_the_label(rows):
+    for case in generate_cases(24, rows=rows):
+        prompt = build_prompt(case.model_copy(update={"assessment": None}), "triage", other_rows=2)
+        assert prompt == build_prompt(case, "triage", other_rows=2)
+        content = prompt[1]["content"]
+        assert len(content.splitlines()) < 16
+        assert set(re.findall(r"\$[\d,]*\d|\[T\d+\]", lesson(case))) <= set(re.findall(r"\$[\d,]*\d|\[T\d+\]", content))

@@ -1,0 +1,197 @@
+"""What is refused or warned of, checked without torch."""
+
+import json
+import os
+
+import pytest
+
+from reward import Assessment, InputError, aml_reward, binary_eval
+from sarkit.datasets.generator import generate_cases
+from sarkit.training import machine
+from sarkit.training.data import balanced, grpo_rows
+from sarkit.training.monitor import collapse, warning_signs
+from sarkit.training.profiles import PROFILES, choose_settings, notebook_settings, profile_settings
+from sarkit.training.runs import WHOLE, Run
+from sarkit.training.verdict import VERDICT
+
+
+@pytest.fixture(autouse=True)
+def no_gpu(monkeypatch):
+    monkeypatch.setattr(machine, "gpu_gigabytes", lambda: 0)
+    monkeypatch.setattr(machine, "obstacle", lambda: "NO GPU FOUND.")
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    monkeypatch.setattr(machine, "bf16_is_faster", lambda: False)
+    monkeypatch.setattr(machine, "versions", lambda: {"trl": "any"})
+
+
+@pytest.mark.parametrize(("memory", "profile"), [(0, "cpu"), (14.7, "t4"), (79, "large-gpu")])
+def test_the_profile_follows_the_hardware(monkeypatch, capsys, memory, profile):
+    monkeypatch.setattr(machine, "gpu_gigabytes", lambda: memory)
+    settings = choose_settings()
+    assert (settings.profile, settings.gpu) == (profile, bool(memory))
+    assert ("NO GPU" in capsys.readouterr().err) == (not memory)
+
+
+@pytest.mark.parametrize(
+    ("faster", "given", "dtype"),
+    [(True, None, "bfloat16"), (False, None, "float32"), (True, "false", "float32"), (False, True, "bfloat16")],
+)
+def test_a_cpus_precision_follows_the_hardware_unless_given(monkeypatch, faster, given, dtype):
+    monkeypatch.setattr(machine, "bf16_is_faster", lambda: faster)
+    assert choose_settings(cpu_bf16=given).model_args()["dtype"] == dtype
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_a_batch_is_one_group_of_eight(profile):  # unsloth 4149
+    args = profile_settings(profile).grpo_args()
+    assert args["per_device_train_batch_size"] == args["num_generations"] == 8
+
+
+def test_papermills_strings_become_values():
+    settings = notebook_settings({"fast_cpu": "false", "learning_rate": "5e-6", "seed": None})
+    assert (settings.fast_cpu, settings.learning_rate, settings.seed) == (False, 5e-6, 0)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"grpo_step": 3}, "no parameter 'grpo_step'; did you mean 'grpo_steps'"),
+        ({"task": "write"}, "task"),
+        ({"grpo_steps": -1}, "grpo_steps"),
+        ({"profile": "t4"}, "needs a GPU"),
+        ({"profile": "gpu"}, "no profile 'gpu'"),
+        ({"use_vllm": True}, "need a GPU"),
+    ],
+)
+def test_a_bad_parameter_is_refused(given, message):
+    cell = "# Parameters\n" + "".join(f"{name} = {value!r}\n" for name, value in given.items())
+    with pytest.raises(InputError, match=message):
+        notebook_settings({"In": [cell], **given})
+
+
+def signs(decision="clear", **metrics):
+    steps = [{"step": step, "loss": 0.0, "reward": 0.5, **metrics} for step in range(1, 5)]
+    samples = [
+        {"step": 4, "wanted": wanted, "decision": said} for wanted, said in (("file", "file"), ("clear", decision))
+    ]
+    return [kind for kind, _ in warning_signs(steps, samples)]
+
+
+def test_warnings():  # trl 3857, 3452; ms-swift 4950
+    assert signs() == []  # a loss of 0 is no fault
+    assert signs(frac_reward_zero_std=1) == ["tied"]
+    assert signs(**{"completions/clipped_ratio": 1}) == ["clipped"]
+    assert signs(decision="file") == ["clear"]
+    assert signs(frac_reward_zero_std=1, **{"rewards/score": 0.98}) == []  # they tie because they are right
+    assert not list(warning_signs([{"reward": 0.5, "completions/clipped_ratio": 1}], [], whole_drafts=False))
+
+
+@pytest.mark.parametrize(
+    ("pairs", "word"),
+    [([(1, 1), (0, 1)], "reports"), ([(1, 0), (0, 0)], "clears"), ([(1, 0), (0, 1)], ""), ([(1, 1), (1, 1)], "")],
+)
+def test_held_out_drafts_that_all_decide_alike_are_warned_of(pairs, word):
+    warning = collapse(binary_eval(pairs))
+    assert word in warning and bool(warning) == bool(word)
+
+
+def test_drafts_that_state_no_decision_are_not_called_reports():
+    two_filings = binary_eval([(True, True), (False, True)])
+    assert collapse(two_filings, 30) == "WARNING: 30 of 32 held-out drafts state no decision."
+    assert "reports every held-out customer that it decides on" in collapse(two_filings, 1)
+
+
+def test_each_stage_has_its_own_order_with_the_labels_spread_evenly(generated):
+    order = balanced(generated, 0, "sft")
+    assert sorted(order, key=generated.index) == generated and order != balanced(generated, 0, "grpo")
+    assert [case.assessment.suspicious for case in order] == [True, False] * 250
+    rare = [case for index, case in enumerate(order) if index % 2 or index < 50]
+    labels = [case.assessment.suspicious for case in balanced(rare, 0, "sft")]
+    assert {sum(labels[at : at + 11]) for at in range(0, len(labels), 11)} == {1}
+
+
+def test_twins_come_together(generated):
+    order = balanced(generated[:100], 0, "verdict")
+    assert [case.subject.account for case in order[::2]] == [case.subject.account for case in order[1::2]]
+
+
+@pytest.mark.parametrize("name", PROFILES)
+def test_the_verdict_is_learnt_by_reward_where_the_task_and_the_rubric_have_one(name):
+    usual, draft, basic = (profile_settings(name, **given) for given in ({}, {"task": "draft"}, {"rubric": "basic"}))
+    assert (usual.task, usual.credit, usual.decision_steps, usual.even_odds) == ("triage", "split", 0, True)
+    assert usual.verdict_steps > draft.verdict_steps == basic.verdict_steps == 0 and basic.credit == "plain"
+    assert not profile_settings(name, decision_steps=3).even_odds and not draft.even_odds
+
+
+@pytest.mark.parametrize(
+    ("text", "suspicious", "normal"),
+    [("Decision: File SAR", 1, 0), ("Decision: No SAR", 0, 1), ("Who: Copper Ket", 0, 0), ("Decision: Maybe", 0, 0)],
+)
+def test_a_short_rollout_is_paid_only_for_stating_the_right_verdict(cafe, text, suspicious, normal):
+    paid = [aml_reward(cafe, label, text, VERDICT).total for label in (cafe.assessment, Assessment(typology=None))]
+    assert paid == [suspicious, normal]
+
+
+def test_whole_drafts_mix_in_findings_and_never_hide_the_evidence(generated):
+    def with_finding(cases):
+        return ["\nFinding: " in row["prompt"][1]["content"] for row in grpo_rows(cases, profile_settings("cpu"))]
+
+    assert with_finding(generated[:20]) == ([False] * 8 + [True] * 2) * 2
+    case = generate_cases(1, rows=50)[0]
+    petty = Assessment(typology="fraud", evidence=[min(case.transactions, key=lambda t: t.amount).id])
+    assert with_finding([case.model_copy(update={"assessment": petty})]) == [True]
+
+
+def test_a_run_of_the_first_release_keeps_its_prompt(cafe, tmp_path):
+    old = {"format": 1, "settings": {"profile": "cpu", "gpu": False, "task": "draft"}, "finished": True}
+    (tmp_path / "run.json").write_text(json.dumps(old))
+    (tmp_path / "samples.jsonl").write_text('{"step": 1}\n')
+    run = Run(tmp_path)
+    instructions, ledger = (message["content"] for message in run.prompt(cafe, "draft"))
+    assert instructions.startswith("Write a SAR with") and ledger.endswith(
+        "\nFinding: structuring in T002, T003, T005."
+    )
+    assert "\n[T002] Feb 9 | $9,400 | cash in | Mill Road branch\n" in ledger and "Worksheet" not in ledger
+    assert (run.settings.verdict_steps, run.settings.credit, run.samples[0]["stage"]) == (0, "plain", "grpo")
+
+
+@pytest.fixture
+def start(generated, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda folder=None, first=0, **changes: Run.start(
+        profile_settings("cpu", **changes), generated[first:4], generated[4:6], folder
+    )
+
+
+def test_a_run_resumes_only_as_itself(start):
+    assert start("run").record == start("run").record
+    with pytest.raises(InputError, match="seed was 0 and is now 1"):
+        start("run", seed=1)
+    with pytest.raises(InputError, match="data_hash was"):
+        start("run", first=1)
+
+
+def test_the_default_folder_is_resumed_or_left_alone(start, tmp_path, capsys):
+    first = start()
+    assert start().folder == first.folder == (tmp_path / "runs" / "latest").resolve()
+    other = start(seed=1)
+    assert first.folder != other.folder == (tmp_path / "runs" / "latest").resolve()
+    assert "Not resuming" in capsys.readouterr().err
+    with pytest.raises(InputError, match="not finished"):
+        _ = other.adapter
+
+
+def test_a_folder_of_other_files_is_not_taken(start, tmp_path):
+    (tmp_path / "thesis.tex").touch()
+    with pytest.raises(InputError, match="holds other files"):
+        start(tmp_path)
+
+
+def test_a_checkpoint_that_was_cut_short_is_not_used(start):  # unsloth 2451
+    run = start("run")
+    assert run.last_checkpoint("grpo") is None
+    for step in (8, 12, 16):
+        (run.folder / "grpo" / f"checkpoint-{step}").mkdir(parents=True)
+        if step < 16:
+            (run.folder / "grpo" / f"checkpoint-{step}" / WHOLE).touch()
+    assert run.last_checkpoint("grpo").name == "checkpoint-12"
