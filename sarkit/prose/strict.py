@@ -165,7 +165,7 @@ def disclosure(context: Context) -> Finding:
 COMPLETE, FAITHFUL, TYPOLOGY = "completeness", "factual_faithfulness", "typology_citation"
 STRICT = Rubric(
     "strict",
-    "3",
+    "4",
     (
         Check("rubric_sections_substance", COMPLETE, completeness.sections_have_substance, "incomplete", weight=0.3),
         Check("rubric_subject_named", COMPLETE, completeness.subject_named, "incomplete", weight=0.25),

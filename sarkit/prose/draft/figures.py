@@ -17,7 +17,7 @@ from sarkit.prose.draft.claims import (
     Time,
     Value,
 )
-from sarkit.prose.draft.leads import is_filler, strength
+from sarkit.prose.draft.leads import VERBS, is_filler, strength
 from sarkit.prose.draft.mentions import Number
 from sarkit.prose.draft.pieces import Piece, value_is
 
@@ -79,7 +79,7 @@ def amount_statements(clause: Clause, piece: Piece, amount: Number, cues: frozen
     sentence, value, negated = piece.sentence, value_of(amount), is_negated(piece, amount)
     picks_rows = is_counted(piece) or "sum" in piece.values
     if amount.until:
-        return _range(clause, amount, amount.until, negated, picks_rows)
+        return _range(clause, piece, amount, amount.until, negated, picks_rows)
     if amount.hedge == "figures" and any(
         amount.value <= n.value < amount.value * 10 for n in sentence.amounts if n.end + 2 == amount.start
     ):
@@ -109,11 +109,23 @@ def amount_statements(clause: Clause, piece: Piece, amount: Number, cues: frozen
     return [Statement(amount, tuple(readings), negated and "profile" not in cues, bool(of_something_else or not named))]
 
 
+def _is_of_the_profile(clause: Clause, piece: Piece, amount: Number) -> bool:
+    """A statement is about the profile if it says so, or if it says nothing of transactions."""
+    if amount.cues & {"profile", "income"}:
+        return True
+    for term in reversed([term for term in piece.sentence.terms if term.start < amount.start]):
+        if term.value in ("profile", "income"):
+            return True
+        if term.kind in VERBS or term.value == "sum":  # it expects little, yet deposits totaled
+            break
+    return not clause.flows and amount.cues.isdisjoint(("sum", "each", "mean"))
+
+
 def _readings(clause: Clause, piece: Piece, amount: Number, value: Value, cues: frozenset[str]) -> list[Query]:
     rows, counted, sentence = clause.rows, is_counted(piece), piece.sentence
     bare = value._replace(relation="=") if value.is_bound else value
     row, total, every = Row(rows, value), Figure("sum", rows, value), Every(rows, value)
-    profile, threshold = Quoted("profile" if cues & {"profile", "income"} else "memo", bare), Quoted("threshold", bare)
+    profile, threshold = Quoted("profile" if cues & {"profile", "income"} else "note", bare), Quoted("threshold", bare)
     periodic: list[Query] = []
     if cues & RATES:
         periodic = [
@@ -145,17 +157,20 @@ def _readings(clause: Clause, piece: Piece, amount: Number, value: Value, cues: 
         of_profile = any(term.value in ("profile", "income") for term in sentence.terms)
         if of_profile or not (clause.flows or "each" in cues):
             readings.insert(
-                len(readings) if cues & {"sum", "each", "mean"} or clause.flows else 0, Quoted("memo", bare)
+                len(readings) if cues & {"sum", "each", "mean"} or clause.flows else 0, Quoted("note", bare)
             )
     in_a_later_cell = amount.lead == " | " and amount is not sentence.amounts[0]
     if "net" in cues or in_a_later_cell or GAP_BEFORE.search(sentence.before(amount)):
         readings.insert(0 if "net" in cues and "sum" not in cues else len(readings), Gap("difference", bare))
     elif not (any(rows) or cues or clause.inherits or value.is_bound):
         readings.append(Gap("net", value))
-    return readings
+    if _is_of_the_profile(clause, piece, amount):
+        return readings
+    of_a_memo = Quoted("memo", bare)
+    return [of_a_memo if r.op == "note" else r for r in readings if not r.op.endswith("profile")]
 
 
-def _range(clause: Clause, low: Number, high: Number, negated: bool, picks_rows: bool) -> list[Statement]:
+def _range(clause: Clause, piece: Piece, low: Number, high: Number, negated: bool, picks_rows: bool) -> list[Statement]:
     """`Ranged from` gives the extremes. `Between` may give round bounds, and so may a figure such as a threshold."""
     if negated:  # no deposit fell between $5,000 and $10,000
         clause.denies = True
@@ -165,15 +180,16 @@ def _range(clause: Clause, low: Number, high: Number, negated: bool, picks_rows:
     for end, op, relation in ((low, "min", ">="), (high, "max", "<=")):
         value = value_of(end)
         bounds.append(value._replace(relation=relation))
-        nearest = end.value + 1 if end.value % 10 == 9 else end.value  # $9,999 is as round as $10,000
-        digits = len(f"{nearest:.0f}".rstrip("0"))
+        digits = min(len(f"{near:.0f}".rstrip("0")) for near in (end.value, end.value + 1))  # $9,999 is round too
         is_round = (digits == 1 and end.value >= 9000) or (
             digits <= 2 and "between" in low.lead and "range" not in low.cues
         )
         readings: list[Query] = [] if "profile" in low.cues else [Figure(op, clause.rows, value)]
         if readings and is_round:
             readings.append(Every(clause.rows, bounds[-1]))
-        statements.append(Statement(end, (*readings, Quoted("profile", value))))
+        if not readings or _is_of_the_profile(clause, piece, low):
+            readings.append(Quoted("profile", value))
+        statements.append(Statement(end, tuple(readings)))
     if picks_rows:
         clause.inherits.append(Rows(sizes=tuple(bounds)))
     return statements

@@ -352,9 +352,9 @@ class Ledger:
         return {n.value: n.currencies for n in numbers if n.kind == "amount" or (n.kind == "number" and n.value > 2100)}
 
     @cached_property
-    def quoted_amounts(self) -> dict[Decimal, tuple[str, ...]]:
-        """The amounts of the profile, and then of the memos."""
-        return self.expected | {amount.value: amount.currencies for note in self.notes for amount in note.amounts}
+    def remarked(self) -> dict[Decimal, tuple[str, ...]]:
+        """The amounts of the memos."""
+        return {n.value: n.currencies for note in self.notes[len(self.profile) :] for n in note.amounts}
 
     @cached_property
     def quoted_numbers(self) -> set[Decimal]:

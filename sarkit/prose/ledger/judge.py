@@ -168,7 +168,7 @@ def _quoted(claim: Quoted, ledger: Ledger, thresholds: Thresholds) -> Status:
         written, account = value
         holds = any(set(words(written)).issubset(words(name)) for name in ledger.vocabulary.holders[account])
         return "confirmed" if holds else "contradicted"
-    if source.endswith(("profile", "memo")):
+    if source.endswith(("profile", "memo", "note")):
         if any(fits(value, figure) for figure in _quotable(source, value, ledger)):
             return "confirmed"
         return "contradicted" if ledger.expected and source == "profile" else "unsupported"
@@ -194,7 +194,7 @@ def _quotable(source: str, value: Value, ledger: Ledger) -> list[Decimal]:
     factor = Decimal(12 if source == "yearly profile" else 1)
     if source == "monthly profile" and any(term.value == "year" for note in ledger.profile for term in note.terms):
         factor /= 12
-    figures = ledger.quoted_amounts if source == "memo" else ledger.expected
+    figures = {"memo": ledger.remarked, "note": ledger.remarked | ledger.expected}.get(source, ledger.expected)
     return [
         figure * factor for figure, codes in figures.items() if not codes or any(in_currency(value, c) for c in codes)
     ]

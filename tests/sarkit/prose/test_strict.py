@@ -1,13 +1,15 @@
 import math
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
+from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reward import STRICT, Check, Finding, InputError, aml_reward, load_cases, verify
+from reward import STRICT, Check, Finding, InputError, aml_reward, check_claims, load_cases, verify
 from sarkit.datasets.writer import reference_draft
 
 DISCLOSURE = "This draft is AI-generated and needs human review."
@@ -159,6 +161,61 @@ def test_any_string_gets_a_score(cafe, score, text):
         total = score(text, rubric).total
         assert math.isfinite(total) and 0 <= total <= 1
     assert all(finding.detail for finding in verify(cafe, text))
+
+
+EXTREME_NUMBERS = ["0", "0.00", "0.00000001", "1" + "0" * 29, "9" * 29, "9" * 30 + ".99999999", "9" * 5000]
+EXTREME_NUMBERS += ["999" + ",999" * 7, "9" * 30 + " billion", "9" * 30 + "亿", "nine hundred billion billion", "-1"]
+EXTREME_DATES = [
+    "0000-00-00",
+    "0001-01-01",
+    "9999-12-31",
+    "9999-99-99",
+    "February 30",
+    "Feb 0",
+    "31/12/0000",
+    "the 99th",
+]
+EXTREME_DATES += ["February 29, 1900", "December 2099", "0000年0月0日", "9999年99月99日", "99-Feb-0000"]
+FRAMES = [
+    "Deposits ranged from ${} to ${}.",
+    "No deposit fell between ${} and ${}.",
+    "{} cash deposits totaling about ${} were made from {day} to {other_day}.",
+    "The deposits averaged ${} a month, {} times the profile.",
+    "Cash made up {}% to {}% of credits.",
+    "The money left {} days later, and within {} hours.",
+    "On Monday, {day}, it deposited ${} [T002], which is ${} under the threshold.",
+    "The largest was a {}-figure sum, at {} branches since {day}.",
+    "Each was under the ${} threshold before {day}, and the profile expects ${} a year.",
+    "The review period was {day} to {other_day}, and only ${} stayed for {} months.",
+    "{day}至{other_day}存入现金{}笔，合计{}万元。",
+]
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_extreme_numbers_and_dates_in_real_sentences_get_a_score(cafe, score, good, frame):
+    rng = Random(frame)
+    for first, second in product(["3", "9,400", *EXTREME_NUMBERS], repeat=2):
+        day, other_day = rng.choices(["February 9", *EXTREME_DATES], k=2)
+        text = frame.format(first, second, day=day, other_day=other_day)
+        assert 0 <= score(f"{good}\n{text}" if rng.random() < 0.2 else text).total <= 1
+        assert all(claim.explanation for claim in check_claims(cafe, text).claims)
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("The profile expects $8,000 a month.", True),
+        ("The customer declared cash deposits of $8,000 a month.", True),
+        ("The cash deposits totaled $8,000 a month.", False),
+        ("The cash deposits averaged $8,000.", False),
+        ("The deposits came to $96,000 a year.", False),
+        ("The total is $8,000.", False),
+        ("The cash deposits ranged from $8,000 to $9,750.", False),
+        ("Whatever the profile says, it deposited $8,000 in cash.", False),
+    ],
+)
+def test_a_figure_of_the_profile_confirms_only_a_statement_about_the_profile(cafe, text, holds):
+    assert (verify(cafe, text) == []) == holds
 
 
 @pytest.mark.parametrize("unit", ["## Who\n", "[T0001", "9", "<!--", "*", " "])
