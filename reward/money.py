@@ -35,18 +35,6 @@ CODES = f"{DOLLARS} EUR GBP CNY JPY INR RUB ILS CHF SAR AED BRL KRW NGN BTC SEK 
 CURRENCIES = {code.lower(): (code,) for code in CODES} | {
     name: tuple(codes.split()) for names, codes in _WRITTEN.items() for name in names.split("|")
 }
-# The currencies of ISO 4217, some lately withdrawn, with the offshore yuan and bitcoin. Ledgers may use any of them.
-# Drafts are searched for CURRENCIES only, since ALL, TOP and TRY are also words.
-_ISO_CODES = (
-    "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BOV BRL BSD BTC BTN BWP BYN BYR "
-    "BZD CAD CDF CHE CHF CHW CLF CLP CNH CNY COP COU CRC CUC CUP CVE CZK DJF DKK DOP DZD EEK EGP ERN ETB EUR FJD "
-    "FKP GBP GEL GHS GIP GMD GNF GTQ GYD HKD HNL HRK HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF "
-    "KPW KRW KWD KYD KZT LAK LBP LKR LRD LSL LTL LVL LYD MAD MDL MGA MKD MMK MNT MOP MRO MRU MUR MVR MWK MXN MXV "
-    "MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD SCR SDG SEK SGD "
-    "SHP SKK SLE SLL SOS SRD SSP STD STN SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD USN UYI UYU "
-    "UYW UZS VED VEF VES VND VUV WST XAF XAG XAU XCD XCG XDR XOF XPD XPF XPT YER ZAR ZMK ZMW ZWG ZWL"
-)
-ISO_CODES = frozenset(_ISO_CODES.split())
 SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 # A channel -> its usual names in ledgers and drafts.

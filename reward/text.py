@@ -10,12 +10,28 @@ import html
 import re
 import unicodedata
 
-REASONING = r"(?:think|thinking|reasoning|scratchpad)"
-REASONING_TAG = re.compile(rf"<(/?){REASONING}>|\[(/?)think\]", re.I)
+REASONING = r"(?:think|thinking|thoughts?|reasoning|scratchpad|working_out|seed:think)"
+ANSWER = r"(?:solution|answer|final_answer|response)"
 # gpt-oss writes channels, and a decoder that skips special tokens leaves "analysis...assistantfinal".
-CHANNEL_OPENS = re.compile(r"<\|channel\|>(?:analysis|commentary)|\Aanalysis(?=[A-Z\u4e00-\u9fff])")
-CHANNEL_CLOSES = re.compile(r"(?:<\|start\|>assistant)?<\|channel\|>final(?:<\|message\|>)?|assistantfinal")
-SPECIAL_TOKEN = re.compile(r"<\|start\|>assistant|<\|(?:end|return|message)\|>")
+CHANNEL, CAPITAL = r"(?:<\|start\|>assistant)?<\|channel\|>", r"(?=(?-i:[A-Z\u4e00-\u9fff]))"
+REASONING_OPENS = (
+    rf"<{REASONING}>|<\|?(?:start|begin_of)_{REASONING}\|?>|\[think\]|◁think▷|<\|channel>thought"
+    rf"|{CHANNEL}(?:analysis|commentary)|\A(?-i:analysis){CAPITAL}"
+)
+REASONING_CLOSES = (
+    rf"</{REASONING}>|<\|?end_(?:of_)?{REASONING}\|?>|\[/think\]|◁/think▷|<channel\|>"
+    rf"|{CHANNEL}final(?:<\|message\|>)?|(?-i:assistantfinal)|\A(?-i:final){CAPITAL}"
+)
+REASONING_TAG = re.compile(rf"(?=[<\[◁af])(?:{REASONING_OPENS}|(?P<closes>{REASONING_CLOSES}))", re.I)
+ANSWER_OPENS, ANSWER_CLOSES = (
+    rf"<{ANSWER}>|<\|(?:start|begin_of)_{ANSWER}\|>",
+    rf"</{ANSWER}>|<\|end_(?:of_)?{ANSWER}\|>",
+)
+# Tokens are known by name, or any words could hide between <| and |>.
+END = r"eo[smt](?:_id)?|im_end|end|return|end[_▁]?of[_▁]?(?:text|turn|sentence)(?:_token)?|turn|/s|seed:eos"
+PAD = r"▁?pad(?:▁|_token|ding)?|(?:vision|fim|seed)[_:]pad|finetune_right_pad(?:_id)?|unk|(?:reserved|dummy)_\d{1,6}"
+ENDING = re.compile(rf"(?:(?:{ANSWER_CLOSES}|[<\[]\|?(?:{END}|{PAD})\|?[>\]])\s*+)++", re.I)
+SPECIAL_TOKEN = re.compile(rf"<\|start\|>assistant|<\|(?:end|return|message)\|>|{ANSWER_OPENS}|{ANSWER_CLOSES}", re.I)
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 # Only a well-formed tag is markup, so "<USD 10,000" and "<a few" are prose.
 ATTRIBUTE = r"""\s++(?:[\w-]{1,30}=(?:"[^"<>]{0,200}"|'[^'<>]{0,200}'|[^\s"'<>]{1,60}+)|hidden\b)"""
@@ -70,6 +86,20 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(WORD.findall(normal(text).lower()))
 
 
+def answer(completion: str) -> str:
+    """All but the leading reasoning, the tags around the answer, and trailing pad and end tokens. Lines keep their place.
+
+    A tag anywhere else stays as text, so nothing can hide behind it.
+    """
+    text, start = _without_ending(normal(completion)), 0
+    first = REASONING_TAG.search(text)
+    if first and (first["closes"] or not text[: first.start()].strip()):
+        start = next((tag.end() for tag in REASONING_TAG.finditer(text) if tag["closes"]), len(text))
+    if wrapper := re.compile(rf"\s*+(?:{ANSWER_OPENS})", re.I).match(text, start):
+        start = wrapper.end()
+    return _blank(text[:start]) + text[start:]
+
+
 def visible(completion: str) -> str:
     """The draft within a completion."""
     return uncover(completion)[0].replace(TAG_BREAK, "\n")
@@ -77,7 +107,7 @@ def visible(completion: str) -> str:
 
 def uncover(completion: str) -> tuple[str, tuple[str, ...]]:
     """The draft, on the lines where the completion has it, and what was left out of it."""
-    text, left_out = normal(completion), []
+    text, left_out = _without_ending(normal(completion)), []
     for name, remove in (("reasoning", _without_reasoning), ("a comment", _without_comments), ("hidden HTML", _shown)):
         kept = remove(text)
         if kept != text:
@@ -99,6 +129,10 @@ def _blank(text: str) -> str:
     return "\n" * text.count("\n")
 
 
+def _without_ending(text: str) -> str:
+    return ENDING.sub(lambda run: _blank(run[0]) if run.end() == len(text) else run[0], text)
+
+
 def _without_comments(text: str) -> str:
     text = COMMENT.sub(lambda match: _blank(match[0]), text)
     return MARKDOWN_COMMENT.sub("", text) if "]:" in text else text
@@ -110,11 +144,9 @@ def _shown(text: str) -> str:
 
 def _without_reasoning(text: str) -> str:
     """A chat template may open the block itself, and a clipped completion never closes it."""
-    if "<|channel|>" in text or "assistantfinal" in text or text.startswith("analysis"):
-        text = CHANNEL_CLOSES.sub("</think>", CHANNEL_OPENS.sub("<think>", text))
     kept, start, inside = [""], 0, False
     for tag in REASONING_TAG.finditer(text):
-        closing, before = "/" in tag[0], text[start : tag.start()]
+        closing, before = bool(tag["closes"]), text[start : tag.start()]
         if closing and not inside:
             kept = [_blank("".join(kept))]
         kept.append(_blank(before) if inside or closing else before)

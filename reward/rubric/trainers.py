@@ -13,15 +13,17 @@ from reward.rubric.options import checked_weight
 
 Scored = tuple[Case, str, Result]
 Observer = Callable[[list[Scored], int], None]
+THINKING_PARTS = ("thinking", "reasoning")
 
 
 def completion_text(completion: object) -> str:
-    """The text of a string, a message or a list of messages. Anything else is an empty draft, and is scored as one."""
+    """The text of a string, a message, or a conversation's last assistant message. Anything else is an empty draft."""
     if isinstance(completion, Mapping):
-        said = completion.get("role", "assistant") == "assistant"
+        said = completion.get("role", "assistant") == "assistant" and completion.get("type") not in THINKING_PARTS
         return completion_text(completion.get("content", completion.get("text"))) if said else ""
     if isinstance(completion, list | tuple):
-        return "\n".join(filter(None, map(completion_text, completion)))
+        turns = [turn for turn in completion if isinstance(turn, Mapping) and turn.get("role") == "assistant"]
+        return "\n".join(filter(None, map(completion_text, turns[-1:] or completion)))
     return completion if isinstance(completion, str) else ""
 
 
@@ -44,25 +46,27 @@ class TrlReward:
 
     def __call__(
         self, completions: Sequence[object], case: Sequence[object] | None = None, **trainer: Any
-    ) -> list[float]:
+    ) -> list[float | None]:
+        """A row with no case, as in a dataset of several tasks, gets None, which TRL leaves out of the row's sum."""
         if case is None:
             raise InputError("the dataset has no `case` column; build its rows with `sar-reward dataset`")
         if len(case) != len(completions):
             raise InputError(f"{len(completions)} completions came with {len(case)} cases; each needs its own")
-        cases = [parse_case(row, f"the case of completion {index}") for index, row in enumerate(case)]
-        texts = [completion_text(completion) for completion in completions]
+        rows = [index for index, row in enumerate(case) if row not in (None, "")]
+        cases = [parse_case(case[index], f"the case of completion {index}") for index in rows]
+        texts = [completion_text(completions[index]) for index in rows]
         results = [aml_reward(c, c.assessment, text, self.rubric) for c, text in zip(cases, texts, strict=True)]
         if results and (log_metric := trainer.get("log_metric")):
             for name in self.rubric.weights:
                 log_metric(f"rewards/{name}", fmean(result.dimensions[name] for result in results))
             if self.credit != "plain":  # the trainer's own `reward` is then the credit
                 log_metric("rewards/score", fmean(result.total for result in results))
-        if self.observe:
+        if results and self.observe:
             step = getattr(trainer.get("trainer_state"), "global_step", 0) + 1
             self.observe(list(zip(cases, texts, results, strict=True)), step)
-        if self.credit == "plain":  # it needs no groups
-            return [result.total for result in results]
-        return self._credited(cases, results)
+        scores = [result.total for result in results] if self.credit == "plain" else self._credited(cases, results)
+        by_row = dict(zip(rows, scores, strict=True))
+        return [by_row.get(index) for index in range(len(case))]
 
     def _credited(self, cases: Sequence[Case], results: Sequence[Result]) -> list[float]:
         """A group is the batch's drafts of one case."""

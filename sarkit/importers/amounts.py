@@ -6,7 +6,7 @@ from decimal import Context, Decimal
 from typing import NamedTuple
 
 from reward.case import InputError
-from reward.money import CURRENCIES, ISO_CODES
+from reward.money import CURRENCIES
 from sarkit.importers.cells import Cell, clean
 from sarkit.importers.grids import Number
 
@@ -16,6 +16,18 @@ SIGN = re.compile(r"[-+(]|(?<!\w)(?:cr|dr|db|c|d|h|s)(?![\w$/])\.?")  # h and s 
 NEGATIVE = ("-", "(", "dr", "db", "d", "s")
 LONGEST = 60  # characters
 
+# The currencies of ISO 4217, some lately withdrawn, with the offshore yuan and bitcoin. Ledgers may use any of them.
+# Drafts are searched for CURRENCIES only, since ALL, TOP and TRY are also words.
+_ISO_CODES = (
+    "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BOV BRL BSD BTC BTN BWP BYN BYR "
+    "BZD CAD CDF CHE CHF CHW CLF CLP CNH CNY COP COU CRC CUC CUP CVE CZK DJF DKK DOP DZD EEK EGP ERN ETB EUR FJD "
+    "FKP GBP GEL GHS GIP GMD GNF GTQ GYD HKD HNL HRK HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF "
+    "KPW KRW KWD KYD KZT LAK LBP LKR LRD LSL LTL LVL LYD MAD MDL MGA MKD MMK MNT MOP MRO MRU MUR MVR MWK MXN MXV "
+    "MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD SCR SDG SEK SGD "
+    "SHP SKK SLE SLL SOS SRD SSP STD STN SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD USN UYI UYU "
+    "UYW UZS VED VEF VES VND VUV WST XAF XAG XAU XCD XCG XDR XOF XPD XPF XPT YER ZAR ZMK ZMW ZWG ZWL"
+)
+ISO_CODES = frozenset(_ISO_CODES.split())
 # How a ledger writes a currency -> the codes that it may mean. In prose, many of these would be ordinary words.
 _WRITTEN = {
     "$": f"{' '.join(CURRENCIES['$'])} ARS BRL CLP COP DOP JMD TTD UYU",

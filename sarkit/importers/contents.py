@@ -3,9 +3,8 @@
 from collections.abc import Collection
 
 from reward.case import InputError
-from reward.money import ISO_CODES
 from sarkit.importers import names
-from sarkit.importers.amounts import WRITTEN
+from sarkit.importers.amounts import ISO_CODES, WRITTEN
 from sarkit.importers.cells import filled
 from sarkit.importers.columns import MONEY, header_currency
 from sarkit.importers.directions import way_of_text, way_of_word
