@@ -118,7 +118,11 @@ def _tables(results: Results) -> None:
 def _record(checked: Checked) -> dict[str, object]:
     claims = [
         {"status": c.status, "kind": c.kind, "quote": c.quote, "line": c.line, "detail": c.explanation, "rows": c.about}
+        | {"certain": c.certain, "read_as": c.read_as}
         for c in checked.claims
     ]
-    findings = [{"kind": f.kind, "quote": f.quote, "detail": f.detail} for f in checked.findings]
+    findings = [
+        {"kind": f.kind, "quote": f.quote, "detail": f.detail, "certain": f.certain, "read_as": f.read_as}
+        for f in checked.findings
+    ]
     return {"findings": findings, "claims": claims, "notes": checked.notes}

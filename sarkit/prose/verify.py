@@ -40,13 +40,18 @@ class Prose:
 
 @dataclass(frozen=True)
 class Discrepancy:
-    """A claim that the ledger contradicts. `again` has the later lines that repeat it."""
+    """A claim that the ledger contradicts. `again` has the later lines that repeat it.
+
+    One that is not `certain` is false only as it was read, which `read_as` gives. Its `detail` has no correction.
+    """
 
     kind: str
     quote: str
     detail: str
     line: int = 1
     again: tuple[int, ...] = ()
+    certain: bool = True
+    read_as: str = ""
 
 
 @dataclass(frozen=True)
@@ -77,11 +82,13 @@ def _findings(claims: list[Claim]) -> list[Discrepancy]:
     same: dict[Hashable, list[Claim]] = {}
     for claim in claims:
         if claim.status == "contradicted":
-            same.setdefault(claim.identity, []).append(claim)
+            same.setdefault((claim.identity, claim.certain), []).append(claim)
     findings = []
     for first, *repeats in same.values():
         again = sorted({claim.line for claim in repeats} - {first.line})
-        findings.append(Discrepancy(first.kind, first.quote, first.detail, first.line, tuple(again)))
+        findings.append(
+            Discrepancy(first.kind, first.quote, first.detail, first.line, tuple(again), first.certain, first.read_as)
+        )
     return findings
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from sarkit.prose.draft.claims import (
+    ALL,
     Figure,
     Flag,
     OfRows,
@@ -19,6 +20,7 @@ from sarkit.prose.draft.claims import (
 from sarkit.prose.draft.mentions import Date, Mention, Number, Sentence
 from sarkit.prose.ledger.index import Group
 from sarkit.prose.ledger.judge import Ruling, Status, judge
+from sarkit.prose.ledger.paraphrase import paraphrase
 from sarkit.prose.ledger.readings import Judged
 from sarkit.prose.ledger.wording import COUNTED, Wording
 
@@ -44,6 +46,17 @@ class Claim:
     query: Query | None = None  # none for a date or a name that only says which rows are meant
     expected: Decimal | None = None
     negated: bool = False
+    said: Rows = ALL  # what its clause says of the rows
+    doubt: str = ""  # what was not read, or not checked
+
+    @property
+    def certain(self) -> bool:
+        """Whether all that could change the claim was read. If not, it has no tick, and no correction."""
+        return not self.doubt
+
+    @property
+    def read_as(self) -> str:
+        return paraphrase(self.kind, self.query, self.said)
 
     @property
     def quote(self) -> str:

@@ -84,6 +84,7 @@ def _claims(entry: Entry, context: Context, thresholds: Thresholds, cleared: Con
 
     def excused(claim: Claim) -> Claim:
         """The ledger cannot contradict what it would not hold. The profile and the subject are not the ledger."""
+        claim.said = clause.rows
         if (
             claim.status == "contradicted"
             and getattr(claim.query, "op", "") not in OF_THE_CASE

@@ -31,6 +31,8 @@ class Wording:
         return ", ".join(map(self.name, rows.transactions[:LISTED])) + more
 
     def explain(self, claim: "Claim") -> str:
+        if claim.doubt:
+            return f"check by hand: {claim.doubt}"
         if claim.status == "unsupported":
             return "the case does not say"
         if claim.status == "confirmed" and not (claim.query or claim.rows):
