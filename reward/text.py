@@ -23,13 +23,14 @@ REASONING_CLOSES = (
     rf"|{CHANNEL}final(?:<\|message\|>)?|(?-i:assistantfinal)|\A(?-i:final){CAPITAL}"
 )
 REASONING_TAG = re.compile(rf"(?=[<\[◁af])(?:{REASONING_OPENS}|(?P<closes>{REASONING_CLOSES}))", re.I)
-ANSWER_OPENS, ANSWER_CLOSES = (
-    rf"<{ANSWER}>|<\|(?:start|begin_of)_{ANSWER}\|>",
-    rf"</{ANSWER}>|<\|end_(?:of_)?{ANSWER}\|>",
-)
+ANSWER_OPENS = rf"<{ANSWER}>|<\|(?:start|begin_of)_{ANSWER}\|>"
+ANSWER_CLOSES = rf"</{ANSWER}>|<\|end_(?:of_)?{ANSWER}\|>"
+BLOCK = rf"(?:(?:{REASONING_OPENS}).*?)?(?:{REASONING_CLOSES})|(?:{REASONING_OPENS}).*"
+BEGINNING = re.compile(rf"(?:\s*+(?:{BLOCK}))*(?:\s*+(?:{ANSWER_OPENS}))?", re.I | re.S)
 # Tokens are known by name, or any words could hide between <| and |>.
-END = r"eo[smt](?:_id)?|im_end|end|return|end[_▁]?of[_▁]?(?:text|turn|sentence)(?:_token)?|turn|/s|seed:eos"
-PAD = r"▁?pad(?:▁|_token|ding)?|(?:vision|fim|seed)[_:]pad|finetune_right_pad(?:_id)?|unk|(?:reserved|dummy)_\d{1,6}"
+END = r"eo[smt](?:_id)?|im_end|end|return|end[_▁]?of[_▁]?(?:text|turn|sentence)(?:_token)?|turn|/s|seed:eos|user"
+SPARE = r"(?:reserved(?:_special_token)?|dummy|special|unused)_?\d{1,6}"  # which trainers take for padding
+PAD = rf"▁?pad(?:▁|_token|ding)?|(?:vision|fim|seed)[_:]pad|finetune_right_pad(?:_id)?|unk|{SPARE}"
 ENDING = re.compile(rf"(?:(?:{ANSWER_CLOSES}|[<\[]\|?(?:{END}|{PAD})\|?[>\]])\s*+)++", re.I)
 SPECIAL_TOKEN = re.compile(rf"<\|start\|>assistant|<\|(?:end|return|message)\|>|{ANSWER_OPENS}|{ANSWER_CLOSES}", re.I)
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
@@ -70,6 +71,7 @@ PUNCTUATION = {
     "İ": "I",
 } | dict.fromkeys("‐‑‒−", "-")
 UNUSUAL = re.compile(f"[{''.join(PUNCTUATION)}]")
+NOT_ASCII = re.compile("[\x00-\x7f]?[^\x00-\x7f]{1,999}")  # in pieces, as NFKC is quadratic in a run of accents
 WORD = re.compile(r"[^\W_\u4e00-\u9fff]+|[\u4e00-\u9fff]")  # a word, or one Chinese character
 
 
@@ -79,7 +81,8 @@ def normal(text: str) -> str:
     if text.isascii():
         return text
     text = THIN_GROUPING.sub(lambda match: "," if match[0] == "，" else " ", text)
-    return unicodedata.normalize("NFKC", UNUSUAL.sub(lambda match: PUNCTUATION[match[0]], text)).replace("İ", "I")
+    text = UNUSUAL.sub(lambda match: PUNCTUATION[match[0]], text)
+    return NOT_ASCII.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text).replace("İ", "I")
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -87,17 +90,12 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def answer(completion: str) -> str:
-    """All but the leading reasoning, the tags around the answer, and trailing pad and end tokens. Lines keep their place.
+    """All but the leading reasoning, the tags around the answer, and trailing pad and end tokens, on the same lines.
 
-    A tag anywhere else stays as text, so nothing can hide behind it.
+    A tag anywhere else stays as text, so nothing can hide behind it. Unlike `visible`, it keeps what stands before a
+    closing tag that nothing opened: that may be a whole false report.
     """
-    text, start = _without_ending(normal(completion)), 0
-    first = REASONING_TAG.search(text)
-    if first and (first["closes"] or not text[: first.start()].strip()):
-        start = next((tag.end() for tag in REASONING_TAG.finditer(text) if tag["closes"]), len(text))
-    if wrapper := re.compile(rf"\s*+(?:{ANSWER_OPENS})", re.I).match(text, start):
-        start = wrapper.end()
-    return _blank(text[:start]) + text[start:]
+    return BEGINNING.sub(lambda match: _blank(match[0]), _without_ending(normal(completion)), count=1)
 
 
 def visible(completion: str) -> str:
@@ -144,11 +142,11 @@ def _shown(text: str) -> str:
 
 def _without_reasoning(text: str) -> str:
     """A chat template may open the block itself, and a clipped completion never closes it."""
-    kept, start, inside = [""], 0, False
+    kept, start, inside, unopened = [], 0, False, 0
     for tag in REASONING_TAG.finditer(text):
         closing, before = bool(tag["closes"]), text[start : tag.start()]
-        if closing and not inside:
-            kept = [_blank("".join(kept))]
         kept.append(_blank(before) if inside or closing else before)
+        if closing and not inside:
+            unopened = len(kept)
         start, inside = tag.end(), not closing
-    return "".join(kept) + ("" if inside else text[start:])
+    return _blank("".join(kept[:unopened])) + "".join(kept[unopened:]) + ("" if inside else text[start:])

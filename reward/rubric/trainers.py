@@ -13,7 +13,7 @@ from reward.rubric.options import checked_weight
 
 Scored = tuple[Case, str, Result]
 Observer = Callable[[list[Scored], int], None]
-THINKING_PARTS = ("thinking", "reasoning")
+THINKING_PARTS = ("thinking", "reasoning", "reasoning_text")
 
 
 def completion_text(completion: object) -> str:

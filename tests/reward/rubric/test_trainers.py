@@ -24,6 +24,32 @@ def test_every_form_of_completion_gets_a_number(cafe, good):  # trl 4202, 4939
     assert rewards == [1, 1, 1, 0, 0, 0, 0]
 
 
+def test_the_last_assistant_message_is_the_draft(cafe, good):
+    call = {"role": "assistant", "content": "It may be $31,000.", "tool_calls": [{"type": "function"}]}
+    result, report = {"role": "tool", "content": "$1"}, {"role": "assistant", "content": good}
+    parts = [{"type": "thinking", "text": "It may be $31,000."}, {"type": "text", "text": good}]
+    completions = [
+        [call, result, report],
+        [call, result, report, result],
+        [report | {"reasoning_content": "It may be $31,000."}],
+        [report | {"content": parts}],
+        [report, result, call | {"content": None}],
+    ]
+    assert trl_reward()(completions, [cafe.to_json()] * 5) == [1, 1, 1, 1, 0]
+
+
+@pytest.mark.parametrize("credit", ["plain", "split", "relative"])
+def test_a_row_with_no_case_gets_none_and_changes_no_other(cafe, drafts, credit):
+    texts, case, seen = [drafts["faithful"], drafts["worked-085"]], cafe.to_json(), []
+    first, second = trl_reward(credit=credit)(texts, [case] * 2)
+    reward = trl_reward(observe=lambda scored, step: seen.extend(text for _, text, _ in scored), credit=credit)
+    assert reward(["4", texts[0], "5", texts[1]], [None, case, "", case]) == [None, first, None, second]
+    assert reward(["4"], [None], log_metric={}.__setitem__) == [None]
+    assert seen == texts
+    with pytest.raises(InputError, match="the case of completion 1"):
+        reward(["4", "5"], [None, "{}"])
+
+
 def test_every_dimension_is_logged(cafe, drafts):
     logged = {}
     trl_reward()(
