@@ -28,10 +28,10 @@ ANSWER_CLOSES = rf"</{ANSWER}>|<\|end_(?:of_)?{ANSWER}\|>"
 BLOCK = rf"(?:(?:{REASONING_OPENS}).*?)?(?:{REASONING_CLOSES})|(?:{REASONING_OPENS}).*"
 BEGINNING = re.compile(rf"(?:\s*+(?:{BLOCK}))*(?:\s*+(?:{ANSWER_OPENS}))?", re.I | re.S)
 # Tokens are known by name, or any words could hide between <| and |>.
-END = r"eo[smt](?:_id)?|im_end|end|return|end[_▁]?of[_▁]?(?:text|turn(?:_token)?|sentence|utterance)|turn|/s|seed:eos|user"
+END = r"eo[smt](?:_id)?|im_end|end|return|end[_▁]?of[_▁]?(?:text|turn(?:_token)?|sentence|utterance)|turn|/s|seed:eos"
 SPARE = r"(?:reserved(?:_special_token)?|dummy|special|unused)_?\d{1,6}"  # which trainers take for padding
 PAD = rf"▁?pad(?:▁|_token|ding)?|(?:vision|fim|seed)[_:]pad|finetune_right_pad(?:_id)?|unk|{SPARE}"
-ENDING = re.compile(rf"(?:(?:{ANSWER_CLOSES}|[<\[]\|?(?:{END}|{PAD})\|?[>\]])\s*+)++", re.I)
+ENDING = re.compile(rf"(?:(?:{ANSWER_CLOSES}|[<\[]\|?(?:{END}|{PAD})\|?[>\]]|<\|user\|>)\s*+)++", re.I)
 SPECIAL_TOKEN = re.compile(rf"<\|start\|>assistant|<\|(?:end|return|message)\|>|{ANSWER_OPENS}|{ANSWER_CLOSES}", re.I)
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 # Only a well-formed tag is markup, so "<USD 10,000" and "<a few" are prose.
