@@ -357,6 +357,11 @@ class Ledger:
         return {n.value: n.currencies for note in self.notes[len(self.profile) :] for n in note.amounts}
 
     @cached_property
+    def quoted_amounts(self) -> dict[Decimal, tuple[str, ...]]:
+        """The amounts of the profile, and then of the memos."""
+        return self.expected | self.remarked
+
+    @cached_property
     def quoted_numbers(self) -> set[Decimal]:
         return {n.value for note in self.notes for n in note.numbers} | {Decimal(date.year) for date in self.all.days}
 

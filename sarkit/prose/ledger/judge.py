@@ -194,7 +194,7 @@ def _quotable(source: str, value: Value, ledger: Ledger) -> list[Decimal]:
     factor = Decimal(12 if source == "yearly profile" else 1)
     if source == "monthly profile" and any(term.value == "year" for note in ledger.profile for term in note.terms):
         factor /= 12
-    figures = {"memo": ledger.remarked, "note": ledger.remarked | ledger.expected}.get(source, ledger.expected)
+    figures = {"memo": ledger.remarked, "note": ledger.quoted_amounts}.get(source, ledger.expected)
     return [
         figure * factor for figure, codes in figures.items() if not codes or any(in_currency(value, c) for c in codes)
     ]
