@@ -36,6 +36,19 @@ CURRENCIES = {code.lower(): (code,) for code in CODES} | {
     name: tuple(codes.split()) for names, codes in _WRITTEN.items() for name in names.split("|")
 }
 SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
+# Reporting and record-keeping thresholds that a draft may name without the ledger holding them.
+THRESHOLDS = {
+    currency: tuple(map(Decimal, values))
+    for currency, values in {
+        "USD": (2_000, 3_000, 5_000, 10_000, 25_000),
+        "CNY": (50_000, 200_000, 500_000, 2_000_000),
+        "EUR": (1_000, 10_000, 15_000),
+        "GBP": (10_000,),
+        "CAD": (10_000,),
+        "AUD": (10_000,),
+        "INR": (50_000, 1_000_000),
+    }.items()
+}
 
 # A channel -> its usual names in ledgers and drafts.
 CHANNELS = {

@@ -12,6 +12,7 @@ from reward.case import Assessment, Case, InputError, Record
 from reward.files import read_toml, validated
 from reward.rubric.basic import BASIC
 from reward.rubric.core import Result, Rubric
+from reward.rubric.exact import EXACT
 from reward.rubric.functions import function_rubric
 
 Reward = str | Path | Rubric | Callable[..., Any]  # all that `load_rubric` takes
@@ -20,7 +21,7 @@ Reward = str | Path | Rubric | Callable[..., Any]  # all that `load_rubric` take
 class _Rubrics(Mapping[str, Rubric]):
     """The rubrics by name. `strict` brings the reader of free prose along, so it loads only when asked for."""
 
-    own: ClassVar = {"basic": BASIC}
+    own: ClassVar = {"basic": BASIC, "exact": EXACT}
 
     def __getitem__(self, name: str) -> Rubric:
         return moved.STRICT if name == "strict" else self.own[name]
@@ -37,7 +38,7 @@ RUBRICS = _Rubrics()
 
 class _RubricFile(Record):
     name: str | None = None
-    base: Literal["strict", "basic"] = "strict"
+    base: Literal["strict", "basic", "exact"] = "strict"
     weights: dict[str, float] | None = None
     thresholds: dict[str, list[Decimal]] | None = None
     typologies: dict[str, list[str]] | None = None
@@ -72,7 +73,7 @@ def rubric_file(spec: str) -> Path | None:
 
 
 def load_rubric(spec: Reward) -> Rubric:
-    """`strict`, `basic`, a TOML file of changes, a function of `(case, text)`, or `file.py:name`."""
+    """`strict`, `basic`, `exact`, a TOML file of changes, a function of `(case, text)`, or `file.py:name`."""
     if isinstance(spec, Rubric):
         return spec
     if callable(spec):
@@ -92,7 +93,7 @@ def load_rubric(spec: Reward) -> Rubric:
         if isinstance(found, Rubric) or callable(found):
             return load_rubric(found)
     raise InputError(
-        f"{spec!r} is not a rubric; give strict, basic, a .toml file, or file.py:name of a Rubric or a function"
+        f"{spec!r} is not a rubric; give strict, basic, exact, a .toml file, or file.py:name of a Rubric or a function"
     )
 
 

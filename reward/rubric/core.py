@@ -11,6 +11,10 @@ from typing import Any, Generic, Literal, TypeVar, get_args
 from reward import moved
 from reward.anchors import Outline
 from reward.case import Assessment, Case, InputError
+from reward.language import Form
+from reward.language.marks import Marks
+from reward.language.reading import Report
+from reward.money import THRESHOLDS
 from reward.rubric.options import checked_amounts, checked_list, checked_name, checked_names, checked_weight
 
 Value = TypeVar("Value")
@@ -18,19 +22,6 @@ Role = Literal["credit", "penalty", "scale", "diagnostic"]
 LONGEST_DRAFT = 100_000  # characters
 TOO_LONG = f"the draft has {{:,}} characters; drafts above {LONGEST_DRAFT:,} are not read"
 WEIGHTS = {"completeness": 0.30, "factual_faithfulness": 0.35, "typology_citation": 0.20, "regulatory_language": 0.15}
-# Reporting and record-keeping thresholds that a draft may name without the ledger holding them.
-THRESHOLDS = {
-    currency: tuple(map(Decimal, values))
-    for currency, values in {
-        "USD": (2_000, 3_000, 5_000, 10_000, 25_000),
-        "CNY": (50_000, 200_000, 500_000, 2_000_000),
-        "EUR": (1_000, 10_000, 15_000),
-        "GBP": (10_000,),
-        "CAD": (10_000,),
-        "AUD": (10_000,),
-        "INR": (50_000, 1_000_000),
-    }.items()
-}
 
 
 @dataclass(frozen=True)
@@ -61,6 +52,14 @@ class Context:
     @cached_property
     def outline(self) -> Outline:
         return Outline(self.case, self.text)
+
+    @cached_property
+    def report(self) -> Report:
+        return Report(self.case, self.text, self.rubric, self.assessment.accepted)
+
+    @cached_property
+    def marks(self) -> Marks:
+        return Marks(self.case, self.assessment, self.report, self.rubric)
 
     @cached_property
     def prose(self) -> "moved.Prose":
@@ -200,6 +199,7 @@ class Rubric:
     thresholds: Mapping[str, tuple[Decimal, ...]] = field(default_factory=lambda: dict(THRESHOLDS))
     typologies: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     waived: frozenset[str] = frozenset()  # dimensions that lost a credit check; where none applies, they are earned
+    forms: tuple[Form, ...] = ()  # the closed language that it reads, if any
 
     def __post_init__(self) -> None:
         checked_name(self.name, "a rubric's name")
@@ -232,6 +232,7 @@ class Rubric:
         thresholds: Mapping[str, Iterable[Decimal | int | str]] | None = None,
         typologies: Mapping[str, Iterable[str]] | None = None,
         checks: Iterable[Check] = (),
+        forms: Iterable[Form] = (),
     ) -> "Rubric":
         """A copy with these changes. Its version gains a digest of them, so that scores stay traceable."""
         new_thresholds = {
@@ -242,8 +243,12 @@ class Rubric:
             checked_name(typology, "a typology"): checked_names(names, f"the names of {typology}")
             for typology, names in (typologies or {}).items()
         }
+        new_forms = checked_list(forms, "forms")
+        if new_forms and not (self.forms and all(isinstance(form, Form) for form in new_forms)):
+            raise InputError(f"rubric {name}: forms are made with @form, and extend EXACT")
         return self._derived(
             name=name,
+            forms=(*self.forms, *new_forms),
             checks=(*self.checks, *checked_list(checks, "checks")),
             weights={**self.weights, **(weights or {})},
             thresholds={**self.thresholds, **new_thresholds},
@@ -280,6 +285,7 @@ class Rubric:
             sorted((currency, sorted(map(float, values))) for currency, values in self.thresholds.items()),
             sorted((typology, sorted(names)) for typology, names in self.typologies.items()),
             sorted(self.waived),
+            *sorted((*form.wording, form.serves) for form in self.forms),
         )
         return hashlib.sha256(repr(tables).encode()).hexdigest()[:8]
 
@@ -314,6 +320,8 @@ class Rubric:
 
     def decision(self, context: Context) -> tuple[Any, Any]:
         """What the draft decides, and whether it says so. In free prose, a draft that does not is a filing."""
+        if self.forms:
+            return context.report.decision, context.report.decision != "none"
         if "prose" in vars(context):
             return context.draft.decision, bool(context.draft.decisions)
         given = (context.case, context.assessment, context.text, self)

@@ -1,0 +1,147 @@
+"""The arithmetic of some rows of a case. The report language and the prompt's worksheet both take it from here.
+
+Currencies are never added together or converted.
+"""
+
+import datetime as dt
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from reward.case import Case, Direction, Transaction
+from reward.money import CURRENCIES, THRESHOLDS, channel_key
+from reward.text import normal
+
+Thresholds = Mapping[str, Sequence[Decimal]]
+NEAR = Decimal("0.8")  # of a threshold
+SOON = dt.timedelta(7)
+CASH_THRESHOLDS = {"CNY": Decimal(50_000)}
+USUAL_THRESHOLD = Decimal(10_000)  # in any other currency
+SCALES = {"k": 3, "thousand": 3, "千": 3, "万": 4, "lakh": 5, "m": 6, "mm": 6, "million": 6, "crore": 7, "亿": 8}
+SCALES |= {"bn": 9, "billion": 9}
+_NAME = "|".join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))
+AMOUNT = re.compile(
+    rf"(?:(?<![a-z])(?P<before>{_NAME}) ?|(?<![\d.,'])(?<!\d ))(?P<number>\d{{1,12}}+(?:,\d{{3}})*+(?:\.\d\d?)?+)"
+    rf"(?![.,' –-]?\d)(?: ?(?P<scale>{'|'.join(SCALES)})(?![a-z]))?+(?![a-z\d])(?: ?(?P<after>{_NAME})(?![a-z]))?"
+)
+
+
+class Money(NamedTuple):
+    amount: Decimal
+    currency: str
+
+
+class Flow(NamedTuple):
+    """The rows of one currency that went one way, by date."""
+
+    way: Direction
+    currency: str
+    rows: list[Transaction]
+
+    @property
+    def total(self) -> Money:
+        return Money(total(self.rows), self.currency)
+
+    @property
+    def largest_cash(self) -> Money:
+        return Money(max((t.amount for t in self.rows if is_cash(t)), default=Decimal(0)), self.currency)
+
+
+class Rows:
+    """Some rows of a case, by date. `thresholds` are the legal ones, for each currency."""
+
+    def __init__(self, case: Case, rows: Iterable[Transaction], thresholds: Thresholds = THRESHOLDS) -> None:
+        self.case, self.thresholds = case, thresholds
+        self.all = sorted(rows, key=lambda t: t.date)
+
+    def __iter__(self) -> Iterator[Transaction]:
+        return iter(self.all)
+
+    def __len__(self) -> int:
+        return len(self.all)
+
+    @cached_property
+    def flows(self) -> list[Flow]:
+        """In, then out, then between accounts."""
+        groups: dict[tuple[Direction, str], list[Transaction]] = {}
+        for t in self.all:
+            groups.setdefault((self.case.direction(t), t.currency), []).append(t)
+        flows = [Flow(*key, rows) for key, rows in groups.items()]
+        return sorted(flows, key=lambda flow: ("in", "out", "other").index(flow.way))
+
+    def going(self, way: Direction) -> list[Flow]:
+        return [flow for flow in self.flows if flow.way == way]
+
+    @cached_property
+    def ledger(self) -> "Rows":
+        return Rows(self.case, self.case.transactions, self.thresholds)
+
+    @property
+    def months(self) -> int:
+        """The whole spans of 30 days that the rows cover, and at least one."""
+        return max(1, (self.all[-1].date - self.all[0].date).days // 30)
+
+    def near_threshold(self, flow: Flow) -> list[tuple[Money, list[Transaction]]]:
+        """Each threshold, from the highest, with the rows that lie within a fifth below it."""
+        limits = sorted(self.thresholds.get(flow.currency, [USUAL_THRESHOLD]), reverse=True)
+        return [(Money(top, flow.currency), [t for t in flow.rows if top * NEAR <= t.amount < top]) for top in limits]
+
+    def passed_on(self, currency: str, receipts: Sequence[Transaction]) -> Decimal:
+        """The share of these receipts that payments took within seven days. A payment takes the oldest money first."""
+        payments = deque(
+            (t.date, t.amount) for flow in self.going("out") if flow.currency == currency for t in flow.rows
+        )
+        passed = Decimal(0)
+        for receipt in receipts:
+            left = receipt.amount
+            while left and payments and payments[0][0] - receipt.date <= SOON:
+                date, amount = payments.popleft()
+                taken = min(left, amount) if date >= receipt.date else 0
+                left, passed = left - taken, passed + taken
+                if 0 < taken < amount:
+                    payments.appendleft((date, amount - taken))
+        return passed / (total(receipts) or 1)
+
+    def kept(self) -> tuple[Money | None, Decimal]:
+        """The largest receipt, and the share of it that later payments leave: none, if one is in another currency."""
+        receipts = (t for flow in self.going("in") for t in flow.rows if t.amount)
+        if not (most := max(receipts, key=lambda t: t.amount, default=None)):
+            return None, Decimal(0)
+        later = [t for flow in self.going("out") for t in flow.rows if t.date >= most.date]
+        left = most.amount - total(later) if all(t.currency == most.currency for t in later) else 0
+        return Money(most.amount, most.currency), max(left, 0) / most.amount
+
+
+def total(rows: Iterable[Transaction]) -> Decimal:
+    return sum((t.amount for t in rows), Decimal(0))
+
+
+def is_cash(t: Transaction) -> bool:
+    return channel_key(t.channel) == "cash"
+
+
+def at_a_counter(t: Transaction) -> bool:
+    return channel_key(t.channel) in ("cash", "check")
+
+
+def cash_threshold(currency: str) -> Decimal:
+    return CASH_THRESHOLDS.get(currency, USUAL_THRESHOLD)
+
+
+def largest_first(case: Case) -> list[Transaction]:
+    """By the figure alone, whatever its currency. Rows between other parties come last."""
+    own = set(case.accounts)
+    return sorted(case.transactions, key=lambda t: (own.isdisjoint((t.sender, t.receiver)), -t.amount))
+
+
+def expected(case: Case, currency: str) -> Decimal | None:
+    """The profiles' first amount in this currency, whatever they say of it. One such as `8.000` is not read."""
+    for subject in case.subjects:
+        for found in AMOUNT.finditer(normal(subject.profile).lower()):
+            amount = Decimal(found["number"].replace(",", "")).scaleb(SCALES.get(found["scale"], 0))
+            if amount and currency in CURRENCIES.get(found["after"] or found["before"], ()):
+                return amount
+    return None

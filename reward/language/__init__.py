@@ -1,0 +1,9 @@
+"""The report language: a few fixed forms of sentence, each of which code can prove true or false of a case.
+
+`table` holds the forms. `reading` and `writing` know none of their words.
+"""
+
+from reward.language.forms import Form, form
+from reward.language.table import FORMS
+
+__all__ = ["FORMS", "Form", "form"]

@@ -1,0 +1,71 @@
+"""A report held against its label: what is false, what is missing, and what is one too many."""
+
+from collections import Counter
+
+from reward.case import Assessment, Case
+from reward.figures import largest_first
+from reward.language import writing
+from reward.language.reading import Report
+from reward.language.truths import Grammar, anchor
+from reward.language.values import fold
+from reward.text import WORD
+
+LONGEST_SENTENCE = 40  # words. An unknown one counts again for each so many, or lies could share one full stop
+
+
+class Marks:
+    """A statement that was tried and is not true stands in `false`, and not in `missing` too."""
+
+    def __init__(self, case: Case, assessment: Assessment, report: Report, grammar: Grammar) -> None:
+        self.case, self.assessment, self.report = case, assessment, report
+        self.facts = writing.facts_of(case, assessment, grammar)
+        self.false: dict[str, list[str]] = {}  # by what the sentence serves
+        self._doubted: set[str] = set()  # rows
+        self._find_false()
+        self.missing: dict[str, list[str]] = {}  # by heading
+        self.recall, self.innocent = self._find_rows()
+        self._find_missing()
+        said = Counter(key for found in report.said.values() for statement in found for key in statement.keys)
+        self.repeats = [key[0] for key, count in said.items() for _ in range(count - 1)]
+
+    def _said(self, purpose: str) -> set[object]:
+        return {statement.slots.get("of") for statement in self.report.said.get(purpose, ())}
+
+    def _find_false(self) -> None:
+        for fault in self.report.faults:
+            kind, lead = fault.form.serves if fault.status == "false" else "unknown", anchor(fold(fault.text))
+            if lead in self.report.anchors:
+                self._doubted.add(self.report.anchors[lead].id)
+            elif kind == "row":
+                kind = "anchor"
+            times = 1 + len(WORD.findall(fault.text)) // LONGEST_SENTENCE * (kind == "unknown")
+            self.false.setdefault(kind, []).extend([f'"{fault.text[:120]}": {fault.detail}'] * times)
+        if wrong := self.assessment.suspicious and sorted(map(str, self._said("typology") - self.assessment.accepted)):
+            self.false.setdefault("typology", []).extend(f"the case is not {name}" for name in wrong)
+
+    def _find_rows(self) -> tuple[float, list[str]]:
+        """A note needs one row at least half as large as the largest, or it could clear a customer on a petty one."""
+        listed, true = self.report.listed, self._said("row") - self._doubted
+        if self.assessment.suspicious:
+            wanted = [t.id for t in self.facts.rows]
+            self.missing["how"] = [f"[{id_}]" for id_ in wanted if id_ not in listed]
+            return len(true.intersection(wanted)) / len(wanted), sorted(listed.difference(wanted))
+        most = self.facts.rows.all[0]
+        large = {t.id for t in largest_first(self.case) if t.amount * 2 >= most.amount}
+        self.missing["how"] = [] if large & listed else [f"a large row, such as [{most.id}]"]
+        return float(bool(large & true)), []
+
+    def _find_missing(self) -> None:
+        said, suspicious = self.report.said, self.assessment.suspicious
+        named = {(subject.name, subject.account) for subject in self.case.subjects if subject in self._said("subject")}
+        subjects = writing.involved(self.case, self.facts.rows if suspicious else ())
+        absent = {"who": [f"{s.name}, account {s.account}" for s in subjects if (s.name, s.account) not in named]}
+        given = {statement.form for statement in said.get("reason" if suspicious else "clearing", ())}
+        if grounds := writing.grounds(self.facts, self.assessment):
+            met = any(statement.form in given for statement in grounds)
+            absent["why"] = [] if met else [f"a reason, such as {grounds[0].text()}"]
+        if suspicious:
+            for heading, purpose in ("typology", "typology"), ("what", "total"), ("when", "period"), ("where", "place"):
+                absent[heading] = [] if purpose in said else [f"the {purpose}"]
+        tried = Counter(fault.form.section or fault.form.serves for fault in self.report.faults)
+        self.missing |= {heading: items[tried[heading] :] for heading, items in absent.items()}

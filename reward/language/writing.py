@@ -1,0 +1,68 @@
+"""The language written out: a case's true report, and a description of the forms for a prompt."""
+
+from collections.abc import Iterable, Sequence
+
+from reward.case import Assessment, Case, Subject, Transaction, typology_key
+from reward.figures import largest_first
+from reward.language import table
+from reward.language.forms import HEADINGS, Form, Statement
+from reward.language.truths import Grammar, Truths, truths
+from reward.language.values import Language
+
+MOST_REASONS = 2
+
+
+def facts_of(case: Case, assessment: Assessment, grammar: Grammar) -> Truths:
+    """What is true of the evidence or, on a normal case, of its largest row."""
+    rows = case.evidence(assessment) if assessment.suspicious else largest_first(case)[:1]
+    return truths(case, frozenset(t.id for t in rows), grammar, assessment.accepted)
+
+
+def involved(case: Case, rows: Iterable[Transaction]) -> list[Subject]:
+    """The main subject, and the holders of the accounts that these rows touch."""
+    touched = {side for t in rows for side in (t.sender, t.receiver, t.sender_account, t.receiver_account)}
+    return list(dict.fromkeys([case.subject, *(s for s in case.related if s.account in touched)]))
+
+
+def grounds(facts: Truths, assessment: Assessment) -> list[Statement]:
+    """A report needs one of these: its typology's own red flag where that holds, or a figure before a quotation."""
+    if assessment.suspicious:
+        found = facts.serving("reason")
+        return [statement for statement in found if statement.form.tells & assessment.accepted] or found
+    found = facts.serving("clearing")
+    return [statement for statement in found if statement.form is not table.quotation] or found
+
+
+def statements(case: Case, assessment: Assessment, grammar: Grammar) -> list[Statement]:
+    """The true report, in order. Its rows come before the figures that speak of them."""
+    facts = facts_of(case, assessment, grammar)
+    subjects, why = involved(case, facts.rows), grounds(facts, assessment)[:1]
+    who = [statement for statement in facts.of(table.subject) if statement.slots["of"] in subjects]
+    if assessment.typology is None:
+        return [*facts.of(table.clear), *who, *facts.of(table.row), *why, *facts.of(table.disclosed)]
+    named = next(s for s in facts.of(table.typology) if s.slots["of"] == typology_key(assessment.typology))
+    why += [statement for statement in facts.of(table.unlike_profile) if statement not in why]
+    figures = [
+        s for form in (table.row, table.totals, table.period, table.places, table.no_place) for s in facts.of(form)
+    ]
+    return [*facts.of(table.file), named, *who, *figures, *why[:MOST_REASONS], *facts.of(table.disclosed)]
+
+
+def laid_out(report: Sequence[Statement], language: Language = "en") -> str:
+    """A line for each heading, row and the disclosure."""
+    text, section, space = "", "", " " * (language == "en")
+    for statement in report:
+        form, gap = statement.form, "\n" if statement.form.serves in ("row", "disclosure") else space
+        if form.section not in ("", section):
+            section = form.section
+            text += f"\n{HEADINGS[section].en}:" if language == "en" else f"\n{HEADINGS[section].zh}："
+        text += gap + statement.text(language)
+    return text.strip()
+
+
+def describe(forms: Iterable[Form]) -> str:
+    """A line for each heading, with the English wording of its forms."""
+    lines: dict[str, list[str]] = {}
+    for form in forms:
+        lines.setdefault(HEADINGS[form.section].en if form.section else "Anywhere", []).append(form.template("en"))
+    return "\n".join(f"{heading}: {' | '.join(wordings)}" for heading, wordings in lines.items())
