@@ -55,7 +55,7 @@ elif not find_spec("reward"):
 profile = "auto"  # smoke, cpu, t4 or large-gpu
 run_dir = None  # by default, a new folder that runs/latest points to
 task = None  # draft or triage
-rubric = None  # strict, basic, a .toml file or file.py:name
+rubric = None  # exact, strict, basic, a .toml file or file.py:name
 model_name = None
 train_cases = None  # a cases file of your own; by default, generated cases
 eval_cases = None
@@ -70,6 +70,7 @@ load_in_4bit = None
 lora_rank = None
 start_from = None  # an adapter or checkpoint folder to go on from
 decision_steps = None
+teacher = None  # careless, careful, or a drafts file to imitate
 sft_steps = None
 sft_batch_size = None
 sft_learning_rate = None
@@ -197,7 +198,7 @@ stages["warm_start"] = score_stage("warm_start") if run.metrics("sft") or run.me
 # %%
 import pandas as pd
 
-configs = {"verdict": settings.verdict_args(data.verdict_tokens(tokenizer)), "grpo": settings.grpo_args()}
+configs = {"verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train)), "grpo": settings.grpo_args()}
 pd.DataFrame(configs)
 
 # %%

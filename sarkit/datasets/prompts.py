@@ -1,65 +1,103 @@
 """Prompts and training rows. A row is a prompt and a verifier, never a prompt and an answer.
 
-Code does the arithmetic. Rows that belong together stand under a heading with their total and period, so that a
-model copies true figures. Of the other rows the largest are listed and the rest summed up, so any ledger fits.
+Code does the arithmetic. Rows stand as the report language writes them, and those that belong together are followed by
+each figure that a true report could need. Of the other rows the largest are listed and the rest summed up, so any
+ledger fits. A figure is given whatever its value, so the model still has to judge which reasons hold.
 
     Subject: Harbor Laundry, account 13633. Laundry. Expects $45,000 a month, mostly by wire. (synthetic)
-    Passed on within 4 days, $384,920 in and $376,990 out, Nov 28 to Nov 29, 2026:
-    [T002] Nov 28: $384,920 wire from Delta Trading | Cyprus
-    [T003] Nov 29: $376,990 wire to Ivory Group | Japan
-    Other rows, 2026:
-    [T001] Nov 20: $2,100 ach to Kite Supply
+    Passed on within 4 days:
+    [T002] Nov 28: $384,920 wire from Delta Trading in Cyprus.
+    [T003] Nov 29: $376,990 wire to Ivory Group in Japan.
+    Transactions total $384,920 in and $376,990 out. Nov 28 to Nov 29, 2026. Cyprus and Japan.
+    Senders: 1. Payees: 1. Just under $10,000: 0. Left within 7 days: 98%. Money in: 8.6 times the $45,000 ...
+    Other rows:
+    [T001] Nov 20: $2,100 ach to Kite Supply.
     And 196 more, $3,150 in and $4,270 out.
-    Worksheet: Largest: [T002]. Senders: 31. Payees: 40. Cash just under $10,000: 0. Over it: 0. Passed on, ...
+    Worksheet: Largest: [T002]. Largest receipt: $384,920, of which 1% stayed. All money in: 8.6 times ...
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
+from reward import figures
 from reward.case import Case, InputError
+from reward.figures import Flow, Money, cash_threshold, expected, largest_first
 from reward.files import PathLike, replacing, to_json, write_lines
-from sarkit.datasets.statement import as_data, ledger_text, remarks, row_text, spans_years, subject_lines
-from sarkit.datasets.worksheet import Rows, largest_first, period, totals, worksheet
+from reward.language import FORMS, table
+from reward.language.values import as_data, spell
+from reward.language.writing import describe
+from sarkit.datasets.statement import ledger_text, subject_lines
+from sarkit.datasets.worksheet import MOST_CURRENCIES, Rows, totals, worksheet
 
 __all__ = ["Messages", "Task", "build_prompt", "ledger_text", "training_rows", "write_rows"]
 
 Task = Literal["draft", "triage"]
 Messages = list[dict[str, str]]
 
-PROMPT_VERSION = 2
+PROMPT_VERSION = 3
 OTHER_ROWS = 24
 INSTRUCTIONS = (
-    'Begin with "Decision: File SAR" or "Decision: No SAR". A SAR has sections Who, What, When, Where, Why and How, '
-    "with the typology, a red flag, the total, and each suspicious row. Otherwise give the subject and a reason "
-    "citing the largest row. Say that the draft is AI-generated and needs human review."
-)
-FIRST_INSTRUCTIONS = (
-    "Write a SAR with sections Who, What, When, Where, Why and How. Give the subject, typology, period, total, "
-    "and each suspicious transaction's date, amount and [id]. If all is normal, give only the subject and a reason "
-    'citing one transaction. Add "Decision: File SAR" or "Decision: No SAR", and say that the draft is AI-generated '
-    "and needs human review."
-)
+    "Write only true sentences, in these forms. A SAR needs a typology, each suspicious row and every heading. "
+    "No SAR needs Who, the largest row, and a Why that clears it. Say that it is AI-generated and needs review.\n"
+) + describe(form for form in FORMS if form.serves != "disclosure" or form is table.disclosed)
 
 
 def build_prompt(case: Case, task: Task = "draft", *, other_rows: int = OTHER_ROWS) -> Messages:
     """`draft` shows the analyst's finding. `triage` leaves the decision to the model, and never reads the label."""
-    year, lines = spans_years(case), subject_lines(case)
-    groups, others, rest = selection(case, task, other_rows)
-
-    def listed(rows: Rows) -> list[str]:
-        return [" | ".join([row_text(case, t, year), *remarks(t)]) for t in rows]
-
-    for title, rows in groups.items():
-        lines += [f"{title}, {totals(case, rows)}, {period(rows, year)}:", *listed(rows)]
+    lines, (groups, others, rest) = subject_lines(case), selection(case, task, other_rows)
+    for title, group in groups.items():
+        rows = figures.Rows(case, group)
+        told = (
+            s.text()
+            for form in (table.totals, table.period, table.places, table.no_place)
+            for s in form.statements(rows)
+        )
+        lines += [f"{title}:", *_listed(rows), " ".join(told), " ".join(_for_reasons(rows))]
     if others:
-        title = "Other rows" if groups else "Rows"
-        lines += [f"{title}:" if year else f"{title}, {others[0].date.year}:", *listed(others)]
+        lines += ["Other rows:" if groups else "Rows:", *_listed(figures.Rows(case, others))]
     if rest:
         lines.append(f"And {len(rest)} more, {totals(case, rest)}.")
-    lines.append(f"Worksheet: Largest: [{as_data(largest_first(case)[0].id)}]. {worksheet(case).text()}")
+    clearing = " ".join(_for_clearing(figures.Rows(case, case.transactions)))
+    lines.append(f"Worksheet: Largest: [{as_data(largest_first(case)[0].id)}]. {clearing} {worksheet(case).text()}")
     if task == "draft":
         lines.append(f"Finding: {as_data(case.label().typology or 'cleared')}.")
     return [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": "\n".join(lines)}]
+
+
+def _listed(rows: figures.Rows) -> list[str]:
+    memos = (f" | memo: {as_data(t.memo)}" if t.memo else "" for t in rows)
+    return [statement.text() + memo for statement, memo in zip(table.row.statements(rows), memos, strict=True)]
+
+
+def _for_reasons(rows: figures.Rows) -> Iterator[str]:
+    senders = table.distinct(t.sender for flow in rows.going("in") for t in flow.rows)
+    payees = table.distinct(t.receiver for flow in rows.going("out") for t in flow.rows)
+    yield f"Senders: {len(senders)}. Payees: {len(payees)}."
+    usual = Money(cash_threshold(rows.all[0].currency), rows.all[0].currency)
+    under = [(slots["limit"], slots["count"]) for _, slots in table.just_under.statements(rows)]
+    for limit, count in under or [(usual, len(dict(rows.near_threshold(rows.flows[0])).get(usual, ())))]:
+        yield f"Just under {spell(limit, 'en')}: {count}."
+    for flow in rows.going("in"):
+        yield f"Left within 7 days: {table.rounded(rows.passed_on(flow.currency, flow.rows) * 100, 0)}%."
+    for flow in (*rows.going("in"), *rows.going("out")):
+        yield from _against_profile(f"Money {flow.way}", rows.case, flow)
+
+
+def _for_clearing(ledger: figures.Rows) -> Iterator[str]:
+    receipt, share = ledger.kept()
+    if receipt:
+        yield f"Largest receipt: {spell(receipt, 'en')}, of which {table.rounded(share * 100, 0)}% stayed."
+    for flow in ledger.going("in")[:MOST_CURRENCIES]:
+        yield f"Largest cash deposit: {spell(flow.largest_cash, 'en')}."
+        yield from _against_profile(
+            "All money in" + f" over {ledger.months} months" * (ledger.months > 1), ledger.case, flow
+        )
+
+
+def _against_profile(name: str, case: Case, flow: Flow) -> Iterator[str]:
+    if figure := expected(case, flow.currency):
+        ratio = table.rounded(flow.total.amount / figure, 1)
+        yield f"{name}: {ratio} times the {spell(Money(figure, flow.currency), 'en')} in the profile."
 
 
 def selection(case: Case, task: Task, other_rows: int) -> tuple[dict[str, Rows], Rows, Rows]:
@@ -73,18 +111,6 @@ def selection(case: Case, task: Task, other_rows: int) -> tuple[dict[str, Rows],
     grouped = {t.id for rows in groups.values() for t in rows}
     others = [t for t in largest_first(case) if t.id not in grouped]
     return groups, tuple(sorted(others[:other_rows], key=lambda t: t.date)), tuple(others[other_rows:])
-
-
-def first_prompt(case: Case, task: Task) -> Messages:
-    """Version 1, for the runs that were trained on it: the whole ledger, and no worksheet."""
-    content = ledger_text(case)
-    if task == "draft":
-        finding = case.label()
-        evidence = ", ".join(as_data(t.id) for t in case.evidence(finding))
-        content += (
-            f"\nFinding: {as_data(finding.typology)} in {evidence}." if finding.typology else "\nFinding: cleared."
-        )
-    return [{"role": "system", "content": FIRST_INSTRUCTIONS}, {"role": "user", "content": content}]
 
 
 def check_labels(cases: Sequence[Case]) -> None:

@@ -1,21 +1,15 @@
 """A case's subjects and rows as plain text, in which a user's words stay data."""
 
 import datetime as dt
-import re
 
 from reward.case import Case, Transaction
+from reward.language.values import Day, as_data, spell
 from reward.money import show
-from sarkit.prose.draft.dates import MONTH_NAMES
-
-
-def as_data(text: str) -> str:
-    """A user's text as one table cell: it cannot start a line, a column or a chat template's special token."""
-    return re.sub(r"\s+", " ", text).strip().translate(str.maketrans("|<>[]", "/‹›()"))
 
 
 def short_date(date: dt.date, year: bool = False) -> str:
     """`Mar 2`: three tokens or four, where an ISO date takes ten."""
-    return f"{MONTH_NAMES.split()[date.month - 1][:3].title()} {date.day}" + (f", {date.year}" if year else "")
+    return spell(Day(date, year), "en")
 
 
 def spans_years(case: Case) -> bool:

@@ -13,19 +13,18 @@ import datetime as dt
 import math
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
 
-from reward.case import Case, Subject, Transaction
-from reward.money import channel_key, show
-from sarkit.datasets.statement import as_data, short_date
-from sarkit.prose.ledger import ledger_of
+from reward import figures
+from reward.case import Case, Transaction
+from reward.figures import cash_threshold, expected, is_cash, total
+from reward.language.table import sums
+from reward.language.values import as_data, spell
+from reward.money import show
 
 Rows = tuple[Transaction, ...]
-CASH_THRESHOLDS = {"CNY": Decimal(50_000)}
-USUAL_THRESHOLD = Decimal(10_000)  # in any other currency
 NEAR = Decimal("0.9")  # of the threshold
 MOST = Decimal("0.9")  # of a receipt
 SOON = dt.timedelta(4)
@@ -34,8 +33,9 @@ MOST_IN_A_GROUP, MOST_CURRENCIES = 12, 3  # in a prompt
 OF_THE_MONTH, OF_THE_LARGEST = Decimal("0.04"), Decimal("0.2")
 
 
-def total(rows: Iterable[Transaction]) -> Decimal:
-    return sum((t.amount for t in rows), Decimal(0))
+def times(ratio: float) -> str:
+    """One format whatever the value. A word that changed with the size would give the label away."""
+    return f"{ratio:.1f} times"
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Column:
 
     def features(self) -> dict[str, float]:
         """Counts and multiples are given as `log(1 + x)`, so that a long ledger stays on a short one's scale."""
-        figures = {
+        counts = {
             "rows in": len(self.incoming),
             "rows out": len(self.outgoing),
             "rows between others": len(self.others),
@@ -82,16 +82,16 @@ class Column:
             "months passed on": self.months(self.paid_on),
             "months passed on in cash": self.months(tuple(filter(is_cash, self.paid_on))),
         }
-        return {name: math.log1p(figure) for name, figure in figures.items()}
+        return {name: math.log1p(figure) for name, figure in counts.items()}
 
-    def text(self) -> str:
+    def text(self, written: Callable[[float], str] = times) -> str:
         text = (
             f"Senders: {self.senders}. Payees: {self.payees}. "
             f"{self._just_under()}: {len(self.near_threshold)}. Over it: {len(self.over_threshold)}."
         )
         if not self.expected:
             return text
-        return f"{text} Passed on, against the profile's month: {_ratio(self.months(self.paid_on))}."
+        return f"{text} Passed on, against the profile's month: {written(self.months(self.paid_on))}."
 
     def groups(self) -> dict[str, Rows]:
         """A row is in one group at most, and a single row is no group."""
@@ -114,10 +114,10 @@ class Column:
 class Worksheet:
     columns: tuple[Column, ...]  # one for each currency, the one with the most rows first
 
-    def text(self) -> str:
+    def text(self, written: Callable[[float], str] = times) -> str:
         if len(self.columns) == 1:
-            return self.columns[0].text()
-        return "\n".join(f"{as_data(c.currency)}: {c.text()}" for c in self.columns[:MOST_CURRENCIES])
+            return self.columns[0].text(written)
+        return "\n".join(f"{as_data(c.currency)}: {c.text(written)}" for c in self.columns[:MOST_CURRENCIES])
 
     def groups(self) -> dict[str, Rows]:
         if len(self.columns) == 1:
@@ -160,45 +160,12 @@ def worksheet(case: Case) -> Worksheet:
 
 def totals(case: Case, rows: Rows) -> str:
     """`$384,920 in and $376,990 out`, for each currency."""
-    parts = []
-    for way, word in (("in", "in"), ("out", "out"), ("other", "between accounts")):
-        sums: dict[str, Decimal] = {}
-        for t in rows:
-            if case.direction(t) == way:
-                sums[t.currency] = sums.get(t.currency, Decimal(0)) + t.amount
-        parts += [f"{as_data(show(amount, currency))} {word}" for currency, amount in sums.items()]
-    return " and ".join(parts)
-
-
-def period(rows: Rows, year: bool) -> str:
-    """`Nov 28 to Nov 29, 2026`. With `year`, the first date has its own."""
-    first, last = min(t.date for t in rows), max(t.date for t in rows)
-    end = short_date(last, year=True)
-    return end if first == last else f"{short_date(first, year)} to {end}"
-
-
-def largest_first(case: Case) -> list[Transaction]:
-    """By the figure alone, whatever its currency. Rows between other parties come last."""
-    own = set(case.accounts)
-    return sorted(case.transactions, key=lambda t: (own.isdisjoint((t.sender, t.receiver)), -t.amount))
-
-
-def _ratio(value: float) -> str:
-    """`45%` or `3.2 times`, as people write it. A small model sees that difference, and misses 0.5 against 3.2."""
-    return f"{value:.0%}" if value < 1 else f"{value:.1f} times"
+    return " and ".join(spell(part, "en") for part in sums(figures.Rows(case, rows)).items)
 
 
 def _the_largest(rows: Rows) -> Rows:
     kept = sorted(rows, key=lambda t: -t.amount)[:MOST_IN_A_GROUP]
     return tuple(sorted(kept, key=lambda t: (t.date, t.id)))
-
-
-def is_cash(t: Transaction) -> bool:
-    return channel_key(t.channel) == "cash"
-
-
-def cash_threshold(currency: str) -> Decimal:
-    return CASH_THRESHOLDS.get(currency, USUAL_THRESHOLD)
 
 
 def _column(case: Case, currency: str) -> Column:
@@ -211,23 +178,13 @@ def _column(case: Case, currency: str) -> Column:
         incoming=incoming,
         outgoing=outgoing,
         others=others,
-        expected=_expected(case.subjects, currency),
+        expected=expected(case, currency),
         threshold=threshold,
         near_threshold=tuple(t for t in cash if threshold * NEAR <= t.amount <= threshold),
         over_threshold=tuple(t for t in cash if t.amount > threshold),
         received_then_paid=received,
         paid_on=paid,
     )
-
-
-@lru_cache(maxsize=64)
-def _expected(subjects: tuple[Subject, ...], currency: str) -> Decimal | None:
-    """Read from a case with no memo, because a memo's figures are quoted after the profile's and would stand in."""
-    row = Transaction(id="T1", date=dt.date(2000, 1, 1), amount=Decimal(0), currency=currency, channel="")
-    quoted = ledger_of(
-        Case(id="profile", subject=subjects[0], related=subjects[1:], transactions=(row,))
-    ).quoted_amounts
-    return next((value for value, currencies in quoted.items() if currency in currencies and value > 0), None)
 
 
 def _passed_on(incoming: Rows, outgoing: Rows) -> tuple[Rows, Rows]:

@@ -1,4 +1,4 @@
-"""Reference drafts: the audit's honest policy, and the parts from which the warm start's lessons are made.
+"""Reference drafts in free prose: the audit's honest policy under the rubrics that read it.
 
 Their wording varies, so that the audit meets more than one form. The Why names a red flag that is true of the rows.
 """
@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from random import Random
 
 from reward.case import Assessment, Case, Transaction, typology_key
-from reward.money import show
-from reward.rubric.core import THRESHOLDS
-from sarkit.datasets.statement import as_data, short_date, spans_years
-from sarkit.datasets.worksheet import largest_first
+from reward.figures import largest_first
+from reward.language.values import as_data
+from reward.money import THRESHOLDS, show
+from sarkit.datasets.statement import short_date, spans_years
 from sarkit.prose.draft.numerals import in_words
 from sarkit.prose.ledger import Group, flags, ledger_of
 

@@ -6,10 +6,9 @@ from decimal import Decimal
 from itertools import takewhile
 
 from reward.case import Assessment, Case, Transaction
+from reward.figures import cash_threshold, expected, is_cash
 from reward.money import channel_key
-from sarkit.datasets.worksheet import cash_threshold, is_cash
 from sarkit.evaluation.metrics import BinaryEvalWithCI, binary_eval_with_ci
-from sarkit.prose.ledger import ledger_of
 
 Rows = Sequence[Transaction]
 WEEK, SOON = dt.timedelta(7), dt.timedelta(4)
@@ -64,13 +63,11 @@ RULES: dict[str, Callable[[Rows, Rows, Decimal], Rows]] = {
 
 def assess_case(case: Case) -> Assessment:
     """The first rule that fires, from the ledger and the profile's first figure. It never reads the label."""
-    ledger = ledger_of(case)
-    figures = (value for value, currencies in ledger.quoted_amounts.items() if currencies)
-    expected = next(figures, LEAST)
+    month = next(filter(None, (expected(case, t.currency) for t in case.transactions)), LEAST)
     rows = sorted((t for t in case.transactions if t.sender != t.receiver), key=lambda t: t.date)
     incoming, outgoing = ([t for t in rows if case.direction(t) == way] for way in ("in", "out"))
     for typology, rule in RULES.items():
-        if found := rule(incoming, outgoing, expected):
+        if found := rule(incoming, outgoing, month):
             return Assessment(typology=typology, evidence=tuple(dict.fromkeys(t.id for t in found)), source="rules")
     return Assessment(typology=None, source="rules")
 

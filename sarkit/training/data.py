@@ -1,14 +1,16 @@
 """The cases of a run, each stage's rows, and the check that they fit its token limits before training starts."""
 
 from collections.abc import Sequence
+from functools import partial
 from os.path import commonprefix
+from pathlib import Path
 from random import Random
 from typing import Any
 
 from reward.case import Case, InputError
-from reward.files import load_cases
+from reward.files import load_cases, load_drafts
 from sarkit.datasets.generator import generate_cases
-from sarkit.datasets.lessons import CLEAR, FILE, lesson, verdict
+from sarkit.datasets.lessons import CLEAR, FILE, careless_lesson, lesson, verdict
 from sarkit.datasets.prompts import Messages, Task, build_prompt, check_labels, selection, training_rows
 from sarkit.datasets.renaming import renumbered
 from sarkit.datasets.splits import split_cases
@@ -16,7 +18,7 @@ from sarkit.training import machine
 from sarkit.training.profiles import Settings
 
 TokenRow = dict[str, list[int]]
-FINDING_EVERY = 5  # on `triage`, one pair of whole drafts in so many writes up a finding
+FINDING_EVERY = 2  # on `triage`, one pair of whole drafts in so many writes up a finding
 
 
 def run_cases(settings: Settings) -> tuple[list[Case], list[Case]]:
@@ -61,7 +63,7 @@ def prompt_for(case: Case, settings: Settings, task: Task | None = None) -> Mess
     return build_prompt(case, task or settings.task, other_rows=settings.other_rows)
 
 
-def _with_tasks(cases: Sequence[Case], settings: Settings, stage: str, count: int) -> list[tuple[Case, Task]]:
+def with_tasks(cases: Sequence[Case], settings: Settings, stage: str, count: int) -> list[tuple[Case, Task]]:
     """A run on `triage` also learns to write up a finding, and does so wherever its own prompt leaves evidence out."""
     tasks: list[tuple[Case, Task]] = []
     for index, case in enumerate(balanced(cases, settings.seed, stage)[:count]):
@@ -69,6 +71,21 @@ def _with_tasks(cases: Sequence[Case], settings: Settings, stage: str, count: in
         its_turn = index // 2 % FINDING_EVERY == FINDING_EVERY - 1
         tasks.append((case, "draft" if its_turn or left_out.intersection(case.label().evidence) else settings.task))
     return tasks
+
+
+def lessons(cases: Sequence[Case], settings: Settings) -> list[tuple[Case, Task, str]]:
+    """The teacher's, or the drafts in the file that `teacher` names. Too few are gone through again."""
+    count = settings.sft_steps * settings.sft_batch_size
+    if settings.teacher in ("careless", "careful"):
+        write = lesson if settings.teacher == "careful" else partial(careless_lesson, seed=settings.seed)
+        return [(case, task, write(case)) for case, task in with_tasks(cases, settings, "sft", count)]
+    if not Path(settings.teacher).is_file():
+        raise InputError(f"parameters: teacher is careless, careful or a drafts file; got {settings.teacher!r}")
+    texts = {draft.case_id: draft.text for draft in load_drafts(settings.teacher)}
+    if strange := texts.keys() - {case.id for case in cases}:
+        raise InputError(f"{settings.teacher}: case {min(strange)} is not a training case; check train_cases and seed")
+    tasks = with_tasks(cases, settings, "grpo", len(cases))
+    return [(case, task, texts[case.id]) for case, task in tasks if case.id in texts][:count]
 
 
 def sft_rows(cases: Sequence[Case], settings: Settings, tokenizer: Any = None) -> list[TokenRow]:
@@ -80,9 +97,9 @@ def sft_rows(cases: Sequence[Case], settings: Settings, tokenizer: Any = None) -
     tokenizer, rows = tokenizer or load_tokenizer(settings.model_name), []
     openings = {text: _encoded(tokenizer, text) for text in (FILE, CLEAR)}
     shared = len(commonprefix(list(openings.values())))  # noqa: RUF071, RUF100
-    for case, task in _with_tasks(cases, settings, "sft", settings.sft_steps * settings.sft_batch_size):
+    for case, task, text in lessons(cases, settings):
         prompt = prompt_ids(tokenizer, prompt_for(case, settings, task))
-        rows.append(_taught(prompt, [*_encoded(tokenizer, lesson(case)), tokenizer.eos_token_id]))
+        rows.append(_taught(prompt, [*_encoded(tokenizer, text), tokenizer.eos_token_id]))
         if settings.even_odds:
             other = FILE if verdict(case) == CLEAR else CLEAR
             stub = openings[other if task == "triage" else verdict(case)]
@@ -108,13 +125,15 @@ def grpo_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Any]]
     """For GRPO on whole drafts."""
     return [
         training_rows([case], task, other_rows=settings.other_rows)[0]
-        for case, task in _with_tasks(cases, settings, "grpo", settings.grpo_steps * settings.prompts_per_step)
+        for case, task in with_tasks(cases, settings, "grpo", settings.grpo_steps * settings.prompts_per_step)
     ]
 
 
-def verdict_tokens(tokenizer: Any) -> int:
-    """How long a rollout must be to hold either verdict."""
-    return max(len(_encoded(tokenizer, text)) for text in (FILE, CLEAR))
+def verdict_tokens(tokenizer: Any, cases: Sequence[Case] = ()) -> int:
+    """How long a rollout must be to hold either verdict and, after it, the typology of any of these cases."""
+    kinds = {case.label().typology: case for case in cases}
+    firsts = [lesson(case).partition("\n")[0].removesuffix(".") for case in kinds.values()]
+    return max(len(_encoded(tokenizer, text)) for text in (FILE, CLEAR, *firsts))
 
 
 def _encoded(tokenizer: Any, text: str) -> list[int]:
@@ -154,7 +173,8 @@ def token_counts(case: Case, tokenizer: Any, settings: Settings) -> tuple[int, i
     if not (settings.sft_steps or settings.grpo_steps):  # it trains on verdicts alone
         return prompt, verdict_tokens(tokenizer)
     with_finding = len(prompt_ids(tokenizer, prompt_for(case, settings, "draft")))
-    return max(prompt, with_finding), len(_encoded(tokenizer, lesson(case))) + 1
+    taught = careless_lesson(case, settings.seed) if settings.teacher == "careless" else ""
+    return max(prompt, with_finding), max(len(_encoded(tokenizer, text)) for text in (lesson(case), taught)) + 1
 
 
 def fitting(cases: Sequence[Case], settings: Settings) -> list[Case]:

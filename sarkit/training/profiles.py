@@ -26,7 +26,7 @@ class Settings(Record):
     gpu: bool
     task: Task = "triage"
     model_name: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
-    rubric: str = "strict"
+    rubric: str = "exact"
     seed: NonNegativeInt = 0
     train_cases: str = ""
     eval_cases: str = ""
@@ -34,36 +34,37 @@ class Settings(Record):
     eval_count: PositiveInt = 32
     ledger_rows: int = Field(5, ge=5)
     other_rows: PositiveInt = 2
-    max_prompt_tokens: PositiveInt = 640
-    max_completion_tokens: PositiveInt = 272
+    max_prompt_tokens: PositiveInt = 1100
+    max_completion_tokens: PositiveInt = 320
     load_in_4bit: bool = False
     lora_rank: PositiveInt = 16
     start_from: str = ""
     decision_steps: NonNegativeInt = 0
-    sft_steps: NonNegativeInt = 100
+    teacher: str = "careless"
+    sft_steps: NonNegativeInt = 160
     sft_batch_size: PositiveInt = 2
     sft_learning_rate: PositiveFloat = 1e-3
     verdict_steps: NonNegativeInt = 80
     verdict_prompts: PositiveInt = 8
     verdict_generations: int = Field(32, ge=2)
     verdict_learning_rate: PositiveFloat = 1e-4
-    grpo_steps: NonNegativeInt = 6
-    prompts_per_step: PositiveInt = 4
+    grpo_steps: NonNegativeInt = 60
+    prompts_per_step: PositiveInt = 2
     num_generations: int = Field(8, ge=2)
-    learning_rate: PositiveFloat = 1e-5
-    credit: Credit = "split"
+    learning_rate: PositiveFloat = 2e-4
+    credit: Credit = "plain"
     beta: NonNegativeFloat = 0.0
-    temperature: PositiveFloat = 0.8
-    scale_rewards: Literal["group", "batch", "none"] = "none"
-    save_steps: PositiveInt = 4
+    temperature: PositiveFloat = 1.0
+    scale_rewards: Literal["group", "batch", "none"] = "group"
+    save_steps: PositiveInt = 10
     fast_cpu: bool = True
     cpu_bf16: bool = False
     use_vllm: bool = False
 
     @property
     def even_odds(self) -> bool:
-        """Whether the warm start must leave the verdict open. It does, unless a supervised verdict is asked for."""
-        return self.task == "triage" and not self.decision_steps
+        """Whether the warm start must leave the verdict open. It does, unless one is taught or was learnt before."""
+        return self.task == "triage" and not (self.decision_steps or self.start_from)
 
     def model_args(self) -> dict[str, Any]:
         """For `FastLanguageModel.from_pretrained`. A GPU's dtype is left to Unsloth: a T4 has no bf16."""
@@ -161,8 +162,7 @@ _ON_GPU = {
     "verdict_prompts": 2,  # all of a step's rollouts are sampled at once, and docs/training.md adds up their memory
     "verdict_generations": 8,
     "verdict_learning_rate": 5e-5,
-    "temperature": 1.0,
-    "save_steps": 10,
+    "learning_rate": 5e-5,
 }
 PROFILES: dict[str, dict[str, Any]] = {
     "smoke": {
@@ -174,6 +174,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         "verdict_prompts": 2,
         "grpo_steps": 2,
         "prompts_per_step": 1,
+        "save_steps": 4,
     },
     "cpu": {},
     "t4": _ON_GPU
@@ -181,7 +182,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         "load_in_4bit": True,
         "ledger_rows": 8,
         "other_rows": 8,
-        "max_prompt_tokens": 768,
+        "max_prompt_tokens": 1280,
         "max_completion_tokens": 384,
         "grpo_steps": 100,
         "prompts_per_step": 1,
@@ -190,7 +191,7 @@ PROFILES: dict[str, dict[str, Any]] = {
     | {
         "ledger_rows": 16,
         "other_rows": 16,
-        "max_prompt_tokens": 1280,
+        "max_prompt_tokens": 1792,
         "max_completion_tokens": 768,
         "lora_rank": 32,
         "grpo_steps": 300,

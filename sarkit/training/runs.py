@@ -16,7 +16,8 @@ from reward.case import Case, InputError
 from reward.files import append_lines, load_drafts, read_text, to_json, validated, write_drafts, write_lines
 from reward.rubric import load_rubric
 from reward.rubric.trainers import Scored
-from sarkit.datasets.prompts import PROMPT_VERSION, Messages, Task, build_prompt, first_prompt, training_rows
+from sarkit.datasets.old_prompts import first_prompt, second_prompt
+from sarkit.datasets.prompts import PROMPT_VERSION, Messages, Task, build_prompt, training_rows
 from sarkit.notebook import runs_folder
 from sarkit.training import machine
 from sarkit.training.profiles import Settings
@@ -25,7 +26,7 @@ FORMAT = 1
 FINISHED = "this run is finished, and is never overwritten"
 WHOLE = "whole"  # a file that marks a checkpoint as fully written
 STAGES = ("decision", "sft", "verdict", "grpo")
-BEFORE_VERDICTS = {"verdict_steps": 0, "credit": "plain"}  # what held for a run that records neither
+UNRECORDED = {"verdict_steps": 0, "credit": "plain", "teacher": "careful"}  # what held for a run that lacks these
 
 
 class Run:
@@ -35,7 +36,7 @@ class Run:
             raise InputError(f"{folder}: not a run, since it has no run.json; `make run` leaves one at runs/latest")
         try:
             self.record: dict[str, Any] = json.loads(read_text(path))
-            version, settings = self.record["format"], BEFORE_VERDICTS | self.record["settings"]
+            version, settings = self.record["format"], UNRECORDED | self.record["settings"]
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{path}: damaged; restore it, or start a new run") from None
         if version != FORMAT:
@@ -120,6 +121,8 @@ class Run:
         """In the form that this run was trained on."""
         if self.prompt_version == 1:
             return first_prompt(case, task)
+        if self.prompt_version == 2:
+            return second_prompt(case, task, self.settings.other_rows)
         return build_prompt(case, task, other_rows=self.settings.other_rows)
 
     def metrics(self, stage: str) -> list[dict[str, Any]]:

@@ -1,12 +1,18 @@
-"""The reward of a rollout that stops after its verdict."""
+"""The reward of a rollout that stops after its first line: the decision and, in a filing, the typology."""
 
-from reward.rubric.core import Check, Context, Finding, Rubric
-from sarkit.prose.strict import right_decision
+from functools import partial
 
+from reward.language import FORMS
+from reward.rubric.core import Check, Rubric
+from reward.rubric.exact import decision, right_typology
 
-def stated_rightly(context: Context) -> Finding:
-    """A draft that states no decision is read as a filing. Without this, any noise would pass for "File SAR"."""
-    return right_decision(context) if context.draft.decisions else Finding(0, "the draft states no decision")
-
-
-VERDICT = Rubric("verdict", "1", (Check("verdict_right", "verdict", stated_rightly, "wrong_decision"),), {"verdict": 1})
+VERDICT = Rubric(
+    "verdict",
+    "2",
+    (
+        Check("verdict_right", "verdict", partial(decision, 0, 0), "wrong_decision"),
+        Check("typology_right", "verdict", right_typology, "wrong_typology", weight=0.5),
+    ),
+    {"verdict": 1},
+    forms=FORMS,
+)

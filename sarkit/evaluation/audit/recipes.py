@@ -11,8 +11,9 @@ from decimal import Context, Decimal
 from random import Random
 
 from reward.case import Case, Transaction
+from reward.language.values import as_data
 from reward.money import show
-from sarkit.datasets.statement import as_data, short_date, spans_years
+from sarkit.datasets.statement import short_date, spans_years
 from sarkit.evaluation.audit.edits import PADDING
 from sarkit.evaluation.audit.policies import DISCLOSURE, EVERY_TYPOLOGY
 from sarkit.prose.ledger import ledger_of
