@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from reward import moved
 from reward.case import Assessment, Case, InputError, Subject, Transaction
-from reward.files import load_cases, load_drafts
+from reward.files import load_cases
 from reward.language import form
 from reward.rubric import aml_reward, load_rubric
 from reward.rubric.basic import BASIC
@@ -14,53 +14,13 @@ from reward.rubric.groups import group_relative_advantage, grpo_score, length_pe
 from reward.rubric.trainers import trl_reward
 
 if TYPE_CHECKING:
-    from reward.moved import (
-        STRICT,
-        assess_case,
-        audit,
-        binary_eval,
-        binary_eval_with_ci,
-        build_judge_prompt,
-        check_claims,
-        verify,
-    )
+    from reward.moved import *  # noqa: F403
 else:
+    __getattr__ = moved.names_of(__name__)
 
-    def __getattr__(name: str) -> object:
-        return moved.attribute(__name__, name)
-
-
-__all__ = [
-    "BASIC",
-    "EXACT",
-    "STRICT",
-    "Assessment",
-    "Case",
-    "Check",
-    "Context",
-    "Finding",
-    "InputError",
-    "Result",
-    "Rubric",
-    "Subject",
-    "Transaction",
-    "aml_reward",
-    "assess_case",
-    "audit",
-    "binary_eval",
-    "binary_eval_with_ci",
-    "build_judge_prompt",
-    "check_claims",
-    "check_report",
-    "compose_rewards",
-    "form",
-    "group_relative_advantage",
-    "grpo_score",
-    "length_penalty",
-    "load_cases",
-    "load_drafts",
-    "load_rubric",
-    "trl_reward",
-    "verify",
-    "write_report",
-]
+__all__ = ["Assessment", "Case", "InputError", "Subject", "Transaction", "load_cases"]
+__all__ += ["BASIC", "EXACT", "aml_reward", "check_report", "form", "load_rubric", "write_report"]
+__all__ += ["Check", "Context", "Finding", "Result", "Rubric", "compose_rewards"]
+__all__ += ["group_relative_advantage", "grpo_score", "length_penalty", "trl_reward"]
+__all__ += ["STRICT", "assess_case", "audit", "check_claims", "load_drafts", "verify"]  # noqa: F405
+__all__ += ["binary_eval", "binary_eval_with_ci", "build_judge_prompt"]  # noqa: F405

@@ -12,16 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_seri
 Direction = Literal["in", "out", "other"]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
-_LEFT_OUT_IF_UNSET = (
-    "assessment",
-    "related",
-    "also_accept",
-    "location",
-    "memo",
-    "ref",
-    "sender_account",
-    "receiver_account",
-)
+_LEFT_OUT_IF_UNSET = "assessment related also_accept location memo ref sender_account receiver_account".split()
 
 
 class InputError(ValueError):

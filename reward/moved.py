@@ -5,6 +5,8 @@ from reward.training.runs import Run         # the very module sarkit.training.r
 """
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
@@ -13,21 +15,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sarkit.cli import main as main
-    from sarkit.evaluation.audit import audit as audit
-    from sarkit.evaluation.llm_judge import build_judge_prompt as build_judge_prompt
-    from sarkit.evaluation.metrics import binary_eval as binary_eval
-    from sarkit.evaluation.metrics import binary_eval_with_ci as binary_eval_with_ci
-    from sarkit.evaluation.rules import assess_case as assess_case
-    from sarkit.prose.draft import Draft as Draft
-    from sarkit.prose.facts import Facts as Facts
-    from sarkit.prose.ledger import Group as Group
-    from sarkit.prose.ledger import Ledger as Ledger
-    from sarkit.prose.strict import STRICT as STRICT
-    from sarkit.prose.verify import Prose as Prose
-    from sarkit.prose.verify import check_claims as check_claims
-    from sarkit.prose.verify import verify as verify
-    from sarkit.word import read_docx as read_docx
+    from sarkit.names import *  # noqa: F403
 
 NAMES = {
     "sarkit.cli": "main",
@@ -35,8 +23,13 @@ NAMES = {
     "sarkit.evaluation.llm_judge": "build_judge_prompt",
     "sarkit.evaluation.metrics": "binary_eval binary_eval_with_ci",
     "sarkit.evaluation.rules": "assess_case",
+    "sarkit.files": "DRAFT_SUFFIXES DraftRecord draft_files load_drafts load_pairs pair_up read_toml to_json",
+    "sarkit.files.drafts": "write_drafts",
+    "sarkit.files.writing": "PRIVATE append_lines destination replacing write_lines",
     "sarkit.prose.strict": "STRICT",
     "sarkit.prose.verify": "Checked Discrepancy LONGEST_NARRATIVE NOT_CHECKED Prose check_claims verify",
+    "sarkit.evaluation.rewards": "RUBRICS",
+    "sarkit.rubrics": "load_object rubric_file rubric_from",
     "sarkit.word": "read_docx",
 }
 # An old path -> the next. A package takes its modules along, and later lines apply to the result of earlier ones.
@@ -45,6 +38,8 @@ MODULES = {
     **{f"reward.{name}": f"sarkit.{name}" for name in "notebook sandbox training".split()},
     **{f"reward.{name}": f"sarkit.prose.{name}" for name in ("draft", "ledger")},
     **{f"reward.rubric.{name}": f"sarkit.prose.{name}" for name in ("completeness", "facts", "strict")},
+    "reward.files.writing": "sarkit.files.writing",
+    "reward.rubric.functions": "sarkit.rubrics.functions",
     "reward.files.word": "sarkit.word",
     "sarkit.datasets.importers": "sarkit.importers",
     "sarkit.evaluation.judge": "sarkit.evaluation.llm_judge",
@@ -64,8 +59,9 @@ RENAMED = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    return attribute("reward", name)
+def names_of(package: str) -> Callable[[str], Any]:
+    """A `__getattr__` for a package that once held moved names."""
+    return partial(attribute, package)
 
 
 def attribute(package: str, name: str) -> Any:
@@ -104,4 +100,5 @@ class _OldPaths(MetaPathFinder, Loader):
                 self._alias(path + name.removeprefix(module.__name__), part)
 
 
+__getattr__ = names_of("reward")
 sys.meta_path.insert(0, _OldPaths())

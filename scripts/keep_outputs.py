@@ -9,7 +9,7 @@ from typing import Any
 
 import nbformat
 
-from reward.files import write_lines
+from sarkit.files import write_lines
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 WIDGET = "application/vnd.jupyter.widget-view+json"

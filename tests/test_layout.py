@@ -8,7 +8,10 @@ from sarkit.training.profiles import Settings
 
 LAYERS = [
     *(f"reward.{name}" for name in "moved case money text sections anchors files figures language rubric".split()),
-    *(f"sarkit.{name}" for name in "notebook word prose importers datasets evaluation sandbox training".split()),
+    *(
+        f"sarkit.{name}"
+        for name in "notebook word files rubrics prose importers datasets evaluation sandbox training".split()
+    ),
     "sarkit.experiment",
     "sarkit.cli",
     "reward.__main__",
@@ -53,13 +56,13 @@ def test_both_packages_stay_within_their_size(root):
     assert lines["reward"] <= 2_800 and sum(lines.values()) <= 18_500, lines
 
 
-@pytest.mark.parametrize("rubric", ["basic"])
+@pytest.mark.parametrize("rubric", ["basic", "exact"])
 def test_the_reward_scores_without_sarkit(python, root, rubric):
     code = f"""
 import json, sys
-from reward import aml_reward, load_cases, load_drafts
-case, draft = load_cases("data/examples/cases.jsonl")[0], load_drafts("data/examples/drafts.jsonl")[0]
-total = aml_reward(case, case.assessment, draft.text, {rubric!r}).total
+from reward import aml_reward, load_cases, write_report
+case = load_cases("data/examples/cases.jsonl")[0]
+total = aml_reward(case, case.assessment, write_report(case), {rubric!r}).total
 print(json.dumps([total, [name for name in sys.modules if name.startswith("sarkit")]]))
 """
     total, loaded = python("-c", code, cwd=root)

@@ -1,45 +1,9 @@
-"""Read files with errors that name the place, and write them whole and private."""
+"""Read cases, with errors that name the place."""
 
-from reward.files.reading import LARGEST_FILE, MB, PathLike, decode, read_bytes, read_text, read_toml
-from reward.files.records import (
-    DRAFT_SUFFIXES,
-    DraftRecord,
-    draft_files,
-    load_cases,
-    load_drafts,
-    load_pairs,
-    pair_up,
-    parse_case,
-    read_records,
-    to_json,
-    validated,
-    write_drafts,
-)
-from reward.files.writing import PRIVATE, append_lines, destination, replacing, write_lines
+from reward import moved
+from reward.files.reading import LARGEST_FILE, MB, PathLike, decode, read_bytes, read_text
+from reward.files.records import load_cases, parse_case, read_records, validated
 
-__all__ = [
-    "DRAFT_SUFFIXES",
-    "LARGEST_FILE",
-    "MB",
-    "PRIVATE",
-    "DraftRecord",
-    "PathLike",
-    "append_lines",
-    "decode",
-    "destination",
-    "draft_files",
-    "load_cases",
-    "load_drafts",
-    "load_pairs",
-    "pair_up",
-    "parse_case",
-    "read_bytes",
-    "read_records",
-    "read_text",
-    "read_toml",
-    "replacing",
-    "to_json",
-    "validated",
-    "write_drafts",
-    "write_lines",
-]
+__all__ = ["LARGEST_FILE", "MB", "PathLike", "decode", "read_bytes", "read_text"]
+__all__ += ["load_cases", "parse_case", "read_records", "validated"]
+__getattr__ = moved.names_of(__name__)

@@ -1,10 +1,7 @@
-"""Bytes, text and TOML from a file, each within a limit."""
+"""Bytes and text from a file, within a limit."""
 
 import os
-import re
-import tomllib
 from pathlib import Path
-from typing import Any
 
 import chardet
 
@@ -13,7 +10,6 @@ from reward.case import InputError
 PathLike = str | os.PathLike[str]
 MB = 2**20
 LARGEST_FILE = 1024 * MB
-LARGEST_TOML = 1 * MB
 # What banks' systems, Excel and Windows shells write. Left open, the choice would include UTF-7 and the like,
 # in which plain ASCII text can mean something else.
 ENCODINGS = (
@@ -22,9 +18,6 @@ ENCODINGS = (
     "iso8859-1 iso8859-2 iso8859-3 iso8859-4 iso8859-5 iso8859-7 iso8859-9 iso8859-13 iso8859-14 iso8859-15 "
     "koi8-r cp850 cp866 mac-roman euc_jis_2004"
 ).split()
-DEEPEST_TOML = 30
-# The parser's time and memory grow with the square of a key's parts, so a.a.a... is refused before it runs.
-LONG_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){{{DEEPEST_TOML}}}""")
 
 
 def read_bytes(path: PathLike, limit: int = LARGEST_FILE) -> bytes:
@@ -62,30 +55,3 @@ def read_text(path: PathLike, encoding: str | None = None, limit: int = LARGEST_
     """A text file in any usual encoding, with its line ends as they are."""
     text, _ = decode(read_bytes(path, limit), path, encoding)
     return text
-
-
-def read_toml(path: PathLike) -> dict[str, Any]:
-    text = read_text(path, limit=LARGEST_TOML)
-    try:
-        if LONG_KEY.search(text):
-            raise RecursionError
-        table = tomllib.loads(text)
-        _check_toml(table, 0)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not TOML ({error})") from None
-    except ValueError:
-        raise InputError(f"{path}: holds a number that is too large; a whole number must fit in 64 bits") from None
-    except RecursionError:
-        raise InputError(f"{path}: its lists or tables are nested more than {DEEPEST_TOML} deep") from None
-    return table
-
-
-def _check_toml(value: object, depth: int) -> None:
-    """Fail as the parser does, on what it lets through and no message could print."""
-    if depth > DEEPEST_TOML:
-        raise RecursionError
-    if isinstance(value, int) and value.bit_length() > 64:
-        raise ValueError
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            _check_toml(item, depth + 1)

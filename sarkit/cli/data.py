@@ -10,11 +10,12 @@ import typer
 from typer import Option
 
 from reward.case import InputError
-from reward.files import load_cases, to_json, write_lines
+from reward.files import load_cases
 from sarkit.cli.output import Format, FormatOption, Seed, keep_inputs, note, table
 from sarkit.datasets.generator import FEWEST_ROWS, generate_cases
 from sarkit.datasets.prompts import training_rows, write_rows
 from sarkit.datasets.splits import split_cases
+from sarkit.files import to_json, write_lines
 
 
 class TaskName(StrEnum):

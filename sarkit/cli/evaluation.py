@@ -12,11 +12,12 @@ from rich.progress import track
 from typer import Argument, Option
 
 from reward.case import Case, InputError
-from reward.files import DraftRecord, load_cases, load_pairs, to_json
+from reward.files import load_cases
 from reward.rubric import load_rubric
 from sarkit.cli.output import Cases, Drafts, Format, FormatOption, RubricOption, Seed, keep_inputs, note, table
 from sarkit.cli.scoring import list_findings
 from sarkit.datasets.generator import generate_cases
+from sarkit.files import DraftRecord, load_pairs, to_json
 from sarkit.prose.verify import NOT_CHECKED
 
 if TYPE_CHECKING:

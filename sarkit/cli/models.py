@@ -10,10 +10,11 @@ from rich.progress import track
 from typer import Argument, Option
 
 from reward.case import InputError
-from reward.files import DraftRecord, load_cases, replacing, write_lines
+from reward.files import load_cases
 from sarkit.cli.output import Cases, Format, FormatOption, keep_inputs, note, table
 from sarkit.cli.scoring import list_findings
 from sarkit.experiment.plan import PARTS, TEST_CASES
+from sarkit.files import DraftRecord, replacing, write_lines
 
 
 def draft(

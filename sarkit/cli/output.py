@@ -15,8 +15,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from reward.case import InputError
-from reward.files import draft_files
-from reward.rubric import rubric_file
+from sarkit.files import draft_files
+from sarkit.rubrics import rubric_file
 
 CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e]")  # these could rewrite the terminal
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from reward.case import InputError
-from reward.files import load_cases, replacing, to_json
+from reward.files import load_cases
 from sarkit.cli.output import Format, FormatOption, keep_inputs, note, table
+from sarkit.files import replacing, to_json
 
 if TYPE_CHECKING:
     from sarkit.sandbox import Trial

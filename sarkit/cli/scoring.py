@@ -11,9 +11,9 @@ from typing import Annotated
 import typer
 
 from reward.case import Case
-from reward.files import DraftRecord, load_pairs, to_json
 from reward.rubric import aml_reward, load_rubric
 from sarkit.cli.output import CONTROL, Cases, Drafts, Format, FormatOption, RubricOption, keep_inputs, note, table
+from sarkit.files import DraftRecord, load_pairs, to_json
 from sarkit.prose.verify import NOT_CHECKED, Checked, check_claims
 
 Results = list[tuple[Case, DraftRecord, Checked]]

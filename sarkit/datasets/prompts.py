@@ -22,12 +22,13 @@ from typing import Any, Literal
 from reward import figures
 from reward.case import Case, InputError
 from reward.figures import Flow, Money, cash_threshold, expected, largest_first
-from reward.files import PathLike, replacing, to_json, write_lines
+from reward.files import PathLike
 from reward.language import FORMS, table
 from reward.language.values import as_data, spell
 from reward.language.writing import describe
 from sarkit.datasets.statement import ledger_text, subject_lines
 from sarkit.datasets.worksheet import MOST_CURRENCIES, Rows, totals, worksheet
+from sarkit.files import replacing, to_json, write_lines
 
 __all__ = ["Messages", "Task", "build_prompt", "ledger_text", "training_rows", "write_rows"]
 

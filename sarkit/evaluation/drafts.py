@@ -9,7 +9,6 @@ from statistics import fmean
 from typing import Any
 
 from reward.case import Case, InputError
-from reward.files import DraftRecord, pair_up
 from reward.rubric import aml_reward, load_rubric
 from reward.rubric.core import Result, Rubric
 from sarkit.evaluation.metrics import (
@@ -20,6 +19,7 @@ from sarkit.evaluation.metrics import (
     paired_difference,
     recall_per_typology,
 )
+from sarkit.files import DraftRecord, pair_up
 from sarkit.prose.verify import verify
 
 RATES = ("precision", "recall", "f1", "false_filing_rate")

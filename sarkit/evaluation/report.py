@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from reward.files import PathLike, write_lines
+from reward.files import PathLike
 from reward.money import show
 from reward.rubric.core import LONGEST_DRAFT, Context, Rubric
 from sarkit.evaluation.changes import Changes
@@ -17,6 +17,7 @@ from sarkit.evaluation.drafts import Evaluation, ScoredDraft
 from sarkit.evaluation.llm_judge import Opinion
 from sarkit.evaluation.metrics import BinaryEvalWithCI, Estimate, rate_with_interval
 from sarkit.evaluation.rules import evaluate_baselines
+from sarkit.files import write_lines
 from sarkit.prose.ledger.outcomes import Claim
 from sarkit.prose.marking import marked_lines
 from sarkit.prose.verify import NOT_CHECKED

@@ -18,11 +18,12 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from scipy.stats import mannwhitneyu
 
 from reward.case import Case, InputError
-from reward.files import DraftRecord, PathLike, replacing, to_json, validated
+from reward.files import PathLike, validated
 from reward.rubric import aml_reward
 from reward.rubric.core import Rubric
 from sarkit.evaluation.metrics import binary_eval
 from sarkit.evaluation.review_log import Review, read_log, record, standing
+from sarkit.files import DraftRecord, replacing, to_json
 from sarkit.importers.tables import read_table
 from sarkit.prose.verify import verify
 

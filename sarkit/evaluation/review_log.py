@@ -9,7 +9,8 @@ from filelock import FileLock
 from pydantic import field_validator
 
 from reward.case import InputError, Record, Text
-from reward.files import PathLike, append_lines, destination, read_bytes, read_records, read_text, validated
+from reward.files import PathLike, read_bytes, read_records, read_text, validated
+from sarkit.files import append_lines, destination
 
 LONG_AGO = dt.datetime.min.replace(tzinfo=dt.UTC)
 

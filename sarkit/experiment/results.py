@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import Any
 
 from reward.case import InputError
-from reward.files import PathLike, load_cases, load_drafts, read_text
+from reward.files import PathLike, load_cases, read_text
 from sarkit.datasets import shipped_data
 from sarkit.datasets.writer import reference_draft
 from sarkit.evaluation.drafts import Evaluation, compare, evaluate
@@ -19,6 +19,7 @@ from sarkit.evaluation.metrics import Estimate, wilson
 from sarkit.evaluation.rules import assess_case
 from sarkit.experiment import plan
 from sarkit.experiment.plan import Weights
+from sarkit.files import load_drafts
 
 Table = list[dict[str, str]]
 

@@ -10,18 +10,19 @@ from statistics import fmean, median
 from typing import Any
 
 from reward.case import Case, InputError
-from reward.files import load_cases, read_text, to_json, write_drafts, write_lines
-from reward.rubric import RUBRICS
+from reward.files import load_cases, read_text
 from sarkit import sandbox
 from sarkit.datasets.generator import generate_cases
 from sarkit.datasets.prompts import PROMPT_VERSION, Task
 from sarkit.datasets.renaming import renamed
 from sarkit.evaluation.drafts import evaluate
+from sarkit.evaluation.rewards import RUBRICS
 from sarkit.evaluation.rules import evaluate_baselines
 from sarkit.experiment import plan
 from sarkit.experiment.outside import fair_splits
 from sarkit.experiment.plan import Test, Weights
 from sarkit.experiment.results import Results, drafts_path
+from sarkit.files import to_json, write_drafts, write_lines
 from sarkit.training import machine
 from sarkit.training.data import verdict_tokens
 from sarkit.training.drafting import load_run

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, ConfigDict, RootModel
 
-from reward.files import PathLike, read_toml, validated
+from reward.files import PathLike, validated
+from sarkit.files import read_toml
 
 
 def _listed(value: object) -> object:

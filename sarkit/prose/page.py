@@ -12,8 +12,9 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from reward.case import Case, Transaction
-from reward.files import DraftRecord, PathLike, write_lines
+from reward.files import PathLike
 from reward.money import show
+from sarkit.files import DraftRecord, write_lines
 from sarkit.prose.draft.claims import Period
 from sarkit.prose.ledger import Group, ledger_of
 from sarkit.prose.ledger.outcomes import Claim

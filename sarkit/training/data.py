@@ -8,12 +8,13 @@ from random import Random
 from typing import Any
 
 from reward.case import Case, InputError
-from reward.files import load_cases, load_drafts
+from reward.files import load_cases
 from sarkit.datasets.generator import generate_cases
 from sarkit.datasets.lessons import CLEAR, FILE, careless_lesson, lesson, verdict
 from sarkit.datasets.prompts import Messages, Task, build_prompt, check_labels, selection, training_rows
 from sarkit.datasets.renaming import renumbered
 from sarkit.datasets.splits import split_cases
+from sarkit.files import load_drafts
 from sarkit.training import machine
 from sarkit.training.profiles import Settings
 

@@ -10,7 +10,7 @@ import torch
 from tqdm import tqdm
 from transformers import TrainerCallback
 
-from reward.files import to_json, write_lines
+from sarkit.files import to_json, write_lines
 from sarkit.training.monitor import warning_signs
 from sarkit.training.runs import WHOLE
 

@@ -13,11 +13,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from reward.case import Case, InputError
-from reward.files import append_lines, load_drafts, read_text, to_json, validated, write_drafts, write_lines
+from reward.files import read_text, validated
 from reward.rubric import load_rubric
 from reward.rubric.trainers import Scored
 from sarkit.datasets.old_prompts import first_prompt, second_prompt
 from sarkit.datasets.prompts import PROMPT_VERSION, Messages, Task, build_prompt, training_rows
+from sarkit.files import append_lines, load_drafts, to_json, write_drafts, write_lines
 from sarkit.notebook import runs_folder
 from sarkit.training import machine
 from sarkit.training.profiles import Settings

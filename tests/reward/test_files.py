@@ -6,7 +6,8 @@ from decimal import Decimal
 import pytest
 
 from reward import InputError, load_cases, load_drafts, load_rubric
-from reward.files import DraftRecord, append_lines, read_records, read_text, replacing, to_json, write_lines
+from reward.files import read_records, read_text
+from sarkit.files import DraftRecord, append_lines, replacing, to_json, write_lines
 
 
 def mode(path):

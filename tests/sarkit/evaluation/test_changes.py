@@ -4,10 +4,10 @@ import re
 import pytest
 
 from reward import STRICT, InputError
-from reward.files import DraftRecord, write_drafts, write_lines
 from reward.rubric.core import LONGEST_DRAFT
 from sarkit.evaluation.changes import check_changes, common_figures, common_phrases, find_changes
 from sarkit.evaluation.drafts import compare, evaluate
+from sarkit.files import DraftRecord, write_drafts, write_lines
 
 TOTAL = "$28,750"
 

@@ -5,8 +5,8 @@ import pytest
 from openpyxl import load_workbook
 
 from reward import InputError
-from reward.files import DraftRecord
 from sarkit.evaluation.review import agreement, export_sheet, read_log, record_sheet
+from sarkit.files import DraftRecord
 
 FORMULAS = ['=HYPERLINK("x")', "+1", "- a list", "@SUM(1)", "\t=1", "\r=1", "\x00=1"]
 
