@@ -25,7 +25,7 @@ class TaskName(StrEnum):
 
 def import_files(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV or xlsx ledgers, or AMLworld's files.")
+        list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV or xlsx ledgers, or AMLworld or SAML-D.")
     ],
     out: Annotated[Path, Option(help="The cases file to write.")],
     profiles: Annotated[Path | None, Option(help="A table of account, name, profile and, to group them, case.")] = None,
@@ -59,6 +59,7 @@ def import_files(
         list[str] | None, Option(metavar="COLUMN=VALUE", help="These rows are transactions after all. Repeatable.")
     ] = None,
     drop_repeats: Annotated[bool, Option("--drop-repeats", help="Count a row that is there twice once.")] = False,
+    allow_currency: Annotated[list[str] | None, Option(help="A currency that is not built in. Repeatable.")] = None,
     options_file: Annotated[
         Path | None, Option("--options", metavar="TOML", help="A file of these options. Flags override it.")
     ] = None,
@@ -84,6 +85,7 @@ def import_files(
         skip=_pairs("--skip", skip, "Status=Declined", saved.skip),
         keep=_pairs("--keep", keep, "Status=Pending", saved.keep),
         drop_repeats=drop_repeats or saved.drop_repeats,
+        allow_currencies=allow_currency or saved.allow_currencies,
     )
     imported = import_cases(files, options, profiles=profiles, findings=findings, seed=seed)
     parts = (

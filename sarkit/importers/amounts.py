@@ -1,17 +1,17 @@
 """Read a file's amounts and currencies. Where one has two readings, the other amounts decide, or the user does."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Context, Decimal
 from typing import NamedTuple
 
 from reward.case import InputError
 from reward.money import CURRENCIES
-from sarkit.importers.cells import Cell, clean
+from sarkit.importers.cells import Cell, clean, simplified
 from sarkit.importers.grids import Number
 
 AMOUNT = re.compile(r"(?P<before>[^\d]*?)(?P<number>[.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-+(?!\S))?(?P<after>[^\d]*)")
-EXPONENT = re.compile(r"[-+]?\d(?:\.\d+)?[eE][-+]?0?\d")  # above 1E+09, a spreadsheet may have rounded it
+EXPONENT = re.compile(r"[-+]?\d(?:[.,]\d+)?[eE][-+]?0?\d")  # above 1E+09, a spreadsheet may have rounded it
 SIGN = re.compile(r"[-+(]|(?<!\w)(?:cr|dr|db|c|d|h|s)(?![\w$/])\.?")  # h and s are Haben and Soll
 NEGATIVE = ("-", "(", "dr", "db", "d", "s")
 LONGEST = 60  # characters
@@ -28,6 +28,12 @@ _ISO_CODES = (
     "UYW UZS VED VEF VES VND VUV WST XAF XAG XAU XCD XCG XDR XOF XPD XPF XPT YER ZAR ZMK ZMW ZWG ZWL"
 )
 ISO_CODES = frozenset(_ISO_CODES.split())
+_TOKENS = (
+    "AAVE ADA ALGO APT ARB ATOM AVAX BCH BNB BSV BUSD CRO DAI DASH DOGE DOT EOS ETC ETH EURC FDUSD FIL GUSD HBAR ICP "
+    "LINK LTC LUNA MATIC MKR NEAR OKB PAXG PEPE POL PYUSD SHIB SOL SUI TON TRX TUSD UNI USDC USDD USDE USDP USDT WBTC "
+    "WETH XAUT XBT XLM XMR XRP XTZ ZEC"
+)
+CODES = ISO_CODES.union(_TOKENS.split())
 # How a ledger writes a currency -> the codes that it may mean. In prose, many of these would be ordinary words.
 _WRITTEN = {
     "$": f"{' '.join(CURRENCIES['$'])} ARS BRL CLP COP DOP JMD TTD UYU",
@@ -38,20 +44,25 @@ _WRITTEN = {
     "ft": "HUF",
     "lei": "RON MDL",
     "fr|fr.|sfr|sfr.": "CHF",
-    "₺|tl": "TRY",
+    "₺|tl|turkish lira": "TRY",
     "₴|грн": "UAH",
     "руб|руб.|rur": "RUB",
     "r": "ZAR",
     "rm": "MYR",
     "rp": "IDR",
-    "nt$": "TWD",
+    "nt$|台币|新台币": "TWD",
     "฿": "THB",
     "₱": "PHP",
     "₫": "VND",
     "원": "KRW",
+    "人民币元": "CNY",
+    "indian rupee": "INR",
+    "pakistani rupee": "PKR",
+    "moroccan dirham": "MAD",
+    "albanian lek": "ALL",
 }
 WRITTEN = (
-    {code.lower(): (code,) for code in ISO_CODES}
+    {code.lower(): (code,) for code in CODES}
     | CURRENCIES
     | {name: tuple(codes.split()) for names, codes in _WRITTEN.items() for name in names.split("|")}
 )
@@ -99,7 +110,7 @@ def decimal_mark(cells: Iterable[Cell]) -> str:
 def parse_amount(text: str, mark: str) -> Amount | None:
     """`(1,200.50)`, `-€5` and `5 DR` are amounts. `1.5 mio` is not."""
     if EXPONENT.fullmatch(text):
-        return Amount(Decimal(text), text[0] if text[0] in "+-" else "", "")
+        return Amount(Decimal(text.replace(",", ".")), text[0] if text[0] in "+-" else "", "")
     match = _parts(text)
     if not match:
         return None
@@ -107,7 +118,7 @@ def parse_amount(text: str, mark: str) -> Amount | None:
     around = f"{match['before']} {match['after']}"
     signs = [sign.rstrip(".") for sign in SIGN.findall(around)]
     currency = SIGN.sub("", around).replace(")", "").strip()
-    is_known = not currency or currency in WRITTEN
+    is_known = not currency or simplified(currency) in WRITTEN
     if value is None or len(signs) > 1 or not is_known or around.count("(") != around.count(")"):
         return None
     value = _without_noise(value)
@@ -135,19 +146,21 @@ def read_amount(place: str, text: str, mark: str) -> Amount:
     )
 
 
-def currency_codes(place: str, text: str) -> tuple[str, ...]:
-    """The codes that a symbol, a name or a code may mean."""
-    name = clean(text)
-    if codes := WRITTEN.get(name) or WRITTEN.get(name.rstrip(".")):
-        return codes
-    raise InputError(f'{place}: "{text}" is not an ISO 4217 currency code; write one such as USD, or check --column')
+def currency_code(place: str, written: Iterable[str], default: str | None, own: Collection[str] = ()) -> str:
+    """The one currency that all the hints allow. Where they allow several, as `$` does, `default` or the usual one.
 
-
-def currency_code(place: str, written: Iterable[str], default: str | None) -> str:
-    """The one currency that all the hints allow. Where they allow several, as `$` does, `default` or the usual one."""
+    `own` has further codes that the user vouches for.
+    """
     allowed: tuple[str, ...] | None = None
     for hint in filter(None, written):
-        allowed = tuple(code for code in currency_codes(place, hint) if allowed is None or code in allowed)
+        name = simplified(hint)
+        codes = WRITTEN.get(name.rstrip(".")) or [code.upper() for code in own if simplified(code) == name]
+        if not codes:
+            raise InputError(
+                f'{place}: "{hint}" is not an ISO 4217 currency code or a known token; write one such as USD, '
+                f'check --column or, if it is a currency, pass --allow-currency "{hint}"'
+            )
+        allowed = tuple(code for code in codes if allowed is None or code in allowed)
         if not allowed:
             raise InputError(
                 f'{place}: names two currencies, one being "{hint}"; keep one, or check --column currency=NAME'

@@ -10,6 +10,10 @@ Cell = tuple[str, str]  # place, text
 NOTHING = ("", "-", "--", "/", "n/a", "na", "null", "none", "nan")
 INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\ufeff"))
 PLAIN = str.maketrans("−–—’", "---'")
+SIMPLIFIED = str.maketrans(
+    "記帳賬號戶幣別額餘對稱時間類備註貸轉發標誌點網狀態續費業務單據匯現進領銀開歐臺鎊",
+    "记账账号户币别额余对称时间类备注贷转发标志点网状态续费业务单据汇现进领银开欧台镑",
+)
 ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+")  # what Excel makes of a long account number
 
 
@@ -23,6 +27,11 @@ def tidy(cell: str) -> str:
 def clean(cell: str) -> str:
     """The cell as it is compared: in lower case, with plain dashes and digits."""
     return unicodedata.normalize("NFKC", cell).translate(PLAIN).strip().strip("'").lower()
+
+
+def simplified(cell: str) -> str:
+    """The cell as it is looked up among known words, which are in simplified Chinese."""
+    return clean(cell).translate(SIMPLIFIED)
 
 
 def filled(cell: str) -> str:

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from reward.case import InputError
 from sarkit.importers.amounts import WRITTEN
+from sarkit.importers.cells import simplified
 from sarkit.importers.dates import looks_like_date
 from sarkit.importers.names import ROLES
 from sarkit.importers.options import LedgerOptions
 from sarkit.importers.tables import FindHeader, Table, by_first_row, by_names, column_key
 
 MONEY = ("amount", "debit", "credit")
+CHINESE = re.compile("[\u4e00-\u9fff]")
 NEEDED = (
     "a date column and an amount, debit or credit column; "
     "give yours with --column date=NAME --column amount=NAME, or by position, as in --column date=1"
@@ -20,9 +22,18 @@ NEEDED = (
 def header_currency(name: str) -> tuple[str, str]:
     """`amount eur` and `amount in eur` are the column `amount`, in euros."""
     stem, _, last = name.rpartition(" ")
-    if not stem or last not in WRITTEN:
+    if not stem or simplified(last) not in WRITTEN or last == "link":  # in a header, that is no token
         return name, ""
     return "amount" if stem == "amount in" else stem, last
+
+
+def _stem(name: str) -> str:
+    """What a column's name is looked up as. A header in Chinese and English is known by either half."""
+    stem = simplified(header_currency(name)[0])
+    chinese, rest = "".join(CHINESE.findall(stem)), CHINESE.sub("", stem).strip()
+    if not chinese or not re.fullmatch("[a-z ]*", rest):
+        return stem
+    return chinese if any(chinese in usual for usual in ROLES.values()) else rest
 
 
 def _position(choice: str) -> int | None:
@@ -45,7 +56,7 @@ def assign(
     chosen = chosen or {}
     found = {role: name for role, choice in chosen.items() if (name := find_column(names, choice)) is not None}
     taken = {name for role, name in found.items() if role != "direction"}
-    stems = {header_currency(name)[0]: name for name in reversed(names) if name not in taken}
+    stems = {_stem(name): name for name in reversed(names) if name not in taken}
     for role, usual in roles.items():
         matches = [stems[stem] for stem in usual if stem in stems]
         if matches and role not in chosen:
@@ -96,6 +107,9 @@ def ledger_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
     for role in ("date", *MONEY):
         if role in columns and role not in chosen:
             _check_no_twin(table, role, columns[role])
+
+    if "type" not in chosen and columns.get("channel") in (None, columns.get("type")):
+        columns.pop("type", None)  # a lone column of types is the channel
 
     # "Local currency" goes with "Local amount", whatever other currency there is.
     paired = columns.get("amount", "").replace("amount", "currency")

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from reward.case import InputError
 from sarkit.importers import names
-from sarkit.importers.amounts import ISO_CODES, WRITTEN
+from sarkit.importers.amounts import CODES, ISO_CODES
 from sarkit.importers.cells import filled
 from sarkit.importers.columns import MONEY, header_currency
 from sarkit.importers.directions import way_of_text, way_of_word
@@ -38,10 +38,10 @@ def _find_direction(sheet: Sheet) -> None:
     has_own_words = bool(options.in_words or options.out_words)
     channel = columns.get("channel")
     if "direction" not in columns and not sheet.is_chosen("direction"):
-        for name in [channel, *sheet.unused()] if channel else sheet.unused():
+        for name in filter(None, [channel, columns.get("type"), *sheet.unused()]):
             ways = {way_of_word(cell, options) for cell in sheet.values(name)}
             is_plain = all(way_of_text(cell, options) is not None for cell in sheet.values(name))
-            if None not in ways and (len(ways) == 2 or (is_plain and (name == channel or has_own_words))):
+            if None not in ways and (len(ways) == 2 or (is_plain and (name in columns.values() or has_own_words))):
                 columns["direction"] = name
                 break
     if "direction" not in columns and has_own_words and not channel:
@@ -59,12 +59,10 @@ def _find_currency(sheet: Sheet) -> None:
     if any(header_currency(sheet.columns.get(role, ""))[1] for role in MONEY):
         return
     named = (name for name in sheet.unused() if not names.OF_A_FOREIGN_AMOUNT.search(name))
-    found = [name for name in named if sheet.values(name) <= ISO_CODES]
+    found = [name for name in named if sheet.values(name) <= (CODES if names.OF_A_TOKEN.match(name) else ISO_CODES)]
     if not found:
         return
-    if wanted := sheet.options.currency:
-        agreeing = [name for name in found if sheet.values(name) <= set(WRITTEN[wanted.lower()])]
-        found = agreeing[:1] or found
+    found = [name for name in found if sheet.values(name) == {sheet.options.currency}][:1] or found
     codes = sorted(set().union(*map(sheet.values, found)))
     if len(codes) > 1:
         raise InputError(

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from reward.case import InputError
 from sarkit.importers import names
 from sarkit.importers.amounts import Amount, parse_amount
-from sarkit.importers.cells import clean
+from sarkit.importers.cells import simplified
 from sarkit.importers.options import LedgerOptions
 from sarkit.importers.rows import Row, Sheet
+from sarkit.importers.tables import column_key
 
 FLIP_OR_NOT = "pass --flip-signs if positive amounts left the account, or else --no-flip-signs"
 OWN_WORDS = "say which words mean what with --in-word and --out-word"
@@ -24,23 +25,23 @@ class Posting(NamedTuple):
 
 def way_of_word(cell: str, options: LedgerOptions) -> bool | None:
     """For a cell that says nothing else. The user's words come first."""
-    word = clean(cell)
+    word = simplified(cell)
     for way, words in ((True, options.in_words), (False, options.out_words)):
-        if word in map(clean, words):
+        if word in map(simplified, words):
             return way
     word = word.rstrip(".")
     return word in names.WAY_IN if word in names.WAY_IN or word in names.WAY_OUT else None
 
 
 def way_of_text(cell: str, options: LedgerOptions) -> bool | None:
-    """For a cell such as "Cash deposit". None if it says neither way, or both."""
-    is_code = clean(cell) in ("-", "s", "h", "k")  # outside a direction column, these may mean anything
+    """For a cell such as "Cash deposit", WIRE_OUT or AchDebit. None if it says neither way, both, or a reversal."""
+    is_code = simplified(cell) in ("-", "s", "h", "k")  # outside a direction column, these may mean anything
     way = way_of_word(cell, options)
     if way is not None and (not is_code or options.in_words or options.out_words):
         return way
-    text = clean(cell).replace("_", " ")
+    text = simplified(column_key(cell))
     incoming, outgoing = bool(names.SAYS_IN.search(text)), bool(names.SAYS_OUT.search(text))
-    return incoming if incoming != outgoing else None
+    return incoming if incoming != outgoing and not names.UNDOES.search(text) else None
 
 
 def stated_ways(sheet: Sheet, postings: Sequence[Posting], mark: str) -> Sequence[bool | None]:
@@ -64,9 +65,14 @@ def has_only_signs(sheet: Sheet) -> bool:
     return "amount" in sheet.columns and "direction" not in sheet.columns
 
 
+def _said_by_type(row: Row, options: LedgerOptions) -> bool | None:
+    way = way_of_text(row["type"], options)
+    return way_of_text(row["channel"], options) if way is None else way
+
+
 def way_of_type(sheet: Sheet, row: Row) -> bool:
     """The last resort, for a row whose sign, columns and parties say nothing."""
-    way = way_of_text(row["channel"], sheet.options)
+    way = _said_by_type(row, sheet.options)
     if way is not None:
         return way
     if sheet.options.all_incoming or sheet.options.flip_signs:
@@ -114,6 +120,8 @@ def _by_word(sheet: Sheet, postings: Sequence[Posting]) -> list[bool]:
         way = way_of_word(row["direction"], sheet.options)
         if way is None:
             way = way_of_text(row["direction"], sheet.options)
+        if way is None and (move := row.wallet_move()):
+            way = not move["out"]
         if way is None and not is_signed:
             raise InputError(
                 f'{row.place}: the direction "{row["direction"]}" is not known; {OWN_WORDS}, '
@@ -140,17 +148,21 @@ def _by_sign(sheet: Sheet, postings: Sequence[Posting]) -> list[bool]:
     ways = [(posting.amount.value >= 0) != bool(options.flip_signs) for posting in postings]
     agreeing: list[Row] = []
     against: list[Row] = []
+    purchases = set()  # their ways
     for (row, _, amount), way in zip(postings, ways, strict=True):
-        said = way_of_text(row["channel"], options)
+        said = _said_by_type(row, options)
         if said is not None and amount.value:
             (agreeing if said == way else against).append(row)
+        if names.A_PURCHASE.search(simplified(row["memo"])):
+            purchases.add(way)
     if options.flip_signs is None and len(against) > max(len(agreeing), 1):
         raise InputError(
-            f'{against[0].place}: is of type "{against[0]["channel"]}", but its sign says otherwise, '
-            f"as in most rows; {FLIP_OR_NOT}"
+            f'{against[0].place}: is of type "{against[0]["type"] or against[0]["channel"]}", but its sign says '
+            f"otherwise, as in most rows; {FLIP_OR_NOT}"
         )
     is_mostly_positive = 2 * sum(ways) >= len(ways) and "+" not in signs
-    if options.flip_signs is None and is_mostly_positive and not agreeing and is_a_card(sheet):
+    is_doubtful = purchases == {True} or (is_mostly_positive and is_a_card(sheet))
+    if options.flip_signs is None and is_doubtful and not agreeing:
         raise InputError(f"{sheet.source}: looks like a card's statement, whose charges are positive; {FLIP_OR_NOT}")
     sheet.note_rows(against, "the type says one way and the sign the other; the sign was followed")
     return ways

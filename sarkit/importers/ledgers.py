@@ -1,27 +1,30 @@
 """Read banks' exports into entries: each row's date, amount, direction and parties, checked against its balance."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
 from reward.case import InputError
+from reward.money import CHANNELS, channel_key
 from sarkit.importers import amounts, names
 from sarkit.importers.balances import reconcile
 from sarkit.importers.cells import clean, filled, identifier
 from sarkit.importers.columns import MONEY, NEEDED, header_currency, ledger_header
 from sarkit.importers.contents import settle_columns
 from sarkit.importers.dates import read_dates
-from sarkit.importers.directions import Posting, stated_ways
+from sarkit.importers.directions import Posting, stated_ways, way_of_text, way_of_word
 from sarkit.importers.entries import Entry
 from sarkit.importers.fees import read_fees, with_fees
 from sarkit.importers.options import LedgerOptions
 from sarkit.importers.parties import read_sides
 from sarkit.importers.repeats import without_repeats
 from sarkit.importers.rows import Row, Sheet, sift
-from sarkit.importers.tables import find_tables
+from sarkit.importers.tables import column_key, find_tables
 from sarkit.importers.totals import without_totals
 
+A_CHANNEL = re.compile(rf"(?<![a-z])(?:{'|'.join(CHANNELS.values())})(?![a-z])")
 NO_AMOUNT = amounts.Amount(Decimal(0), "", "")
 
 
@@ -51,7 +54,9 @@ def _checked(options: LedgerOptions) -> LedgerOptions:
         raise InputError(f'"{min(both)}" is both an --in-word and an --out-word; keep one')
     if options.all_incoming and options.flip_signs:
         raise InputError("--all-incoming and --flip-signs contradict each other; keep one")
-    currency = amounts.currency_code("--currency", [options.currency], None) if options.currency else None
+    currency = options.currency and amounts.currency_code(
+        "--currency", [options.currency], None, options.allow_currencies
+    )
     return replace(options, columns=columns, currency=currency)
 
 
@@ -78,12 +83,14 @@ def _decimal_mark(sheet: Sheet) -> str:
 
 
 def _entries(sheet: Sheet, mark: str, fallback_account: str, known: Collection[str]) -> Iterator[Entry]:
-    dates = read_dates([(row.place, row["date"]) for row in sheet.rows], sheet.options)
+    options = sheet.options
+    dates = read_dates([(row.place, row["date"]) for row in sheet.rows], options)
     postings = [_posting(row, mark) for row in sheet.rows]
     sides = read_sides(sheet, stated_ways(sheet, postings, mark), fallback_account, known)
     for (row, role, amount), date, fee, in_ledgers in zip(postings, dates, read_fees(sheet, mark), sides, strict=True):
         hints = (filled(row["currency"]), amount.currency, header_currency(sheet.columns[role])[1])
         balance = amounts.parse_amount(row["balance"], mark)
+        channel, memo = _channel_and_memo(row, options)
         for each in in_ledgers:
             yield Entry(
                 row=row,
@@ -91,13 +98,27 @@ def _entries(sheet: Sheet, mark: str, fallback_account: str, known: Collection[s
                 sides=each,
                 date=date,
                 amount=amounts.with_cents(amount.value),
-                currency=amounts.currency_code(row.place, hints, sheet.options.currency),
-                channel=row["channel"].lower() or "unknown",
-                memo=str(row["memo"]),
+                currency=amounts.currency_code(row.place, hints, options.currency, options.allow_currencies),
+                channel=channel,
+                memo=memo,
                 ref=identifier(row.place, row["ref"]),
                 fee=fee,
                 balance=balance.value if balance else None,
             )
+
+
+def _channel_and_memo(row: Row, options: LedgerOptions) -> tuple[str, str]:
+    """Of the type "Cash deposit" and the channel "Branch", the type says how the money moved. The other is a remark."""
+    channel, remark = row["channel"], filled(row["type"])
+    if not channel or (channel_key(channel) not in CHANNELS and A_CHANNEL.search(column_key(remark))):
+        channel, remark = remark, filled(channel)
+    if way_of_word(remark, options) is not None or remark.lower() == channel.lower():
+        remark = ""
+    if channel.isalpha() and way_of_text(channel, options) is not None:
+        channel = column_key(channel)  # CashDeposit is two words
+    return channel.lower() or "unknown", "; ".join(
+        filter(None, (row["memo"], remark, filled(row["counterparty_bank"])))
+    )
 
 
 def _posting(row: Row, mark: str) -> Posting:

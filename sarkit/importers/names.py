@@ -7,63 +7,65 @@ def _names(text: str) -> list[str]:
     return text.split("|")
 
 
-# Role -> the usual names of its column, as `column_key` spells them, best first.
+_TYPE = "transaction type|txn type|tran type|tx type|type|交易类型|交易名称|业务类型|交易类别|交易种类|交易分类|类型"
+# Role -> the usual names of its column, as `column_key` spells them, best first. Chinese ones have no spaces.
 ROLES = {
     "date": _names(
         "date|transaction date|txn date|trans date|tran date|booking date|posting date|posted date|post date"
-        "|date posted|completed date|date of transaction|effective date|timestamp|date time|datetime|value date|posted"
+        "|date posted|completed date|date of transaction|交易日期|记账日期|日期|交易时间|交易日|取引日|日付"
+        "|effective date|timestamp|date time|datetime|value date|posted|入账日期|记账日|账务日期|交易创建时间|记账时间"
         "|datum|buchungstag|buchungsdatum|buchung|transactiedatum|bokföringsdag|dato|date opération"
         "|date de comptabilisation|fecha|fecha operación|data|data operazione|data operacji|дата|дата операции"
-        "|交易日期|记账日期|日期|交易时间|交易日|取引日|日付"
     ),
     "amount": _names(
         "amount|transaction amount|txn amount|signed amount|billing amount|amt|value|sum|betrag|bedrag|belopp|beløb"
-        "|beløp|montant|importe|monto|importo|valor|kwota|částka|сумма|交易金额|金额|金額"
+        "|beløp|montant|importe|monto|importo|valor|kwota|částka|сумма|交易金额|金额|发生额|交易发生额|发生金额|人民币金额"
     ),
     "debit": _names(
         "debit|debits|debit amount|withdrawal|withdrawals|withdrawal amount|withdrawal amt|money out|paid out"
         "|amount out|outflow|out|dr|soll|belastung|débit|débito|cargo|addebiti|uscite"
-        "|支出|支出金额|借方金额|记账金额 支出"
+        "|支出|支出金额|借方金额|记账金额支出|借方发生额|借方发生额支取|借方|转出金额|支取金额|支取|提款金额|提款"
     ),
     "credit": _names(
         "credit|credits|credit amount|deposit|deposits|deposit amount|deposit amt|money in|paid in|amount in|inflow"
-        "|in|cr|haben|gutschrift|crédit|crédito|abono|accrediti|entrate|收入|收入金额|贷方金额|记账金额 收入"
+        "|in|cr|haben|gutschrift|crédit|crédito|abono|accrediti|entrate|收入|收入金额|贷方金额|记账金额收入"
+        "|贷方发生额|贷方发生额收入|贷方|转入金额|存入金额|存入|存款金额|存款"
     ),
     "direction": _names(
         "direction|dr cr|cr dr|debit credit|credit debit|d c|c d|dc|in out|credit debit indicator|debit or credit"
-        "|debit credit indicator|flow|soll haben|s h|af bij|借贷标志|收支|收 支"
+        "|debit credit indicator|flow|soll haben|s h|af bij|借贷标志|收支|借贷|借贷方向|收付标志|收支类型"
     ),
     "fee": _names("fee|fees|fee amount|total fees|transaction fee|commission|gebühr|gebühren|frais|comisión|手续费"),
     "balance": _names(
         "balance|running balance|running bal|account balance|ledger balance|closing balance|balance after"
         "|balance after transaction|new balance|balance amount|saldo|kontostand|saldo nach buchung|saldo na trn"
-        "|saldo na mutatie|solde|zůstatek|остаток|余额|账户余额|联机余额|残高"
+        "|saldo na mutatie|solde|zůstatek|остаток|余额|账户余额|联机余额|残高|交易余额|交易后余额|本次余额|结余"
     ),
     "status": _names("status|transaction status|payment status|state|statut|estado|交易状态|当前状态|状态"),
     "currency": _names(
         "currency|currency code|ccy|curr|cur|account currency|billing currency|währung|waehrung|munt|devise|moneda"
-        "|divisa|moeda|waluta|měna|валюта|记账币种|币种|货币"
+        "|divisa|moeda|waluta|měna|валюта|记账币种|币种|货币|币别|交易币种|payment currency"
     ),
-    "channel": _names(
-        "channel|payment method|method|payment type|payment format|mode|transaction type|txn type|type|渠道"
-        "|交易渠道|交易方式"
-    ),
+    "channel": _names(f"channel|payment method|method|payment type|payment format|mode|渠道|交易渠道|交易方式|{_TYPE}"),
+    "type": _names(_TYPE),
     "account": _names(
         "auftragskonto|iban auftragskonto|account|account number|account no|account #|account id|acct|acct no"
-        "|acct number|iban|iban bban|konto|kontonummer|账号|账户"
+        "|acct number|iban|iban bban|konto|kontonummer|账号|账户|本方账号|交易账号|客户账号|查询账号"
     ),
-    "name": _names("account name|account holder|customer name|customer|subject|holder|户名|客户名称"),
+    "name": _names("account name|account holder|customer name|customer|subject|holder|户名|客户名称|账户名称"),
     "counterparty": _names(
         "counterparty|counterparty name|counter party|other party|payee payer|payer payee|partner name|merchant"
         "|merchant name|zahlungspartner|auftraggeber empfänger|auftraggeber begünstigter"
         "|name zahlungsbeteiligter"
-        "|beguenstigter zahlungspflichtiger|naam tegenpartij|对方户名|交易对手|交易对方"
+        "|beguenstigter zahlungspflichtiger|naam tegenpartij|对方户名|交易对手|交易对方|对方账户名|对方账户名称"
+        "|对方名称|对手户名|对方姓名|对方单位|对方单位名称|交易对手名称|交易对方名称|对方账号与户名|对手信息"
     ),
     "counterparty_account": _names(
         "counterparty account|counterparty account number|counterparty account no|counterparty iban|counter account"
         "|other account|partner iban|payee account|payee account number|iban zahlungsbeteiligter|tegenrekening"
-        "|tegenrekening iban bban|对方账号|对方账户"
+        "|tegenrekening iban bban|对方账号|对方账户|对方卡号账号|对方账号卡号|对方卡号|对手账号|交易对手账号"
     ),
+    "counterparty_bank": _names("counterparty bank|beneficiary bank|payee bank|对方开户行|对方行名|对方银行"),
     "sender": _names("sender|from|sender name|from name|payer|payer name|originator|originator name|source|付款人"),
     "sender_account": _names(
         "sender account|sender account number|sender iban|from account|source account|payer account"
@@ -76,15 +78,15 @@ ROLES = {
         "receiver account|receiver account number|receiver iban|to account|destination account|beneficiary account"
         "|recipient account|收款账号"
     ),
-    "location": _names("location|branch|place|country|city|地点|网点"),
+    "location": _names("location|branch|place|country|city|地点|网点|交易地点|交易网点|网点名称|交易机构|交易场所"),
     "memo": _names(
         "memo|description|transaction description|narrative|narration|details|transaction details|particulars|note"
         "|notes|remarks|purpose|text|verwendungszweck|buchungstext|omschrijving|libellé|concepto|descripción"
-        "|descrizione|descrição|摘要|交易摘要|备注"
+        "|descrizione|descrição|摘要|交易摘要|商品说明|商品|备注|附言|交易附言|用途|交易说明|交易描述"
     ),
     "ref": _names(
         "id|transaction id|txn id|tx id|trans id|ref|reference|reference number|reference no|ref no"
-        "|transaction reference|transaction number|流水号"
+        "|transaction reference|transaction number|流水号|交易流水号|交易单号|交易订单号|交易号"
     ),
 }
 _CASE = _names("case|case id|case number|case no|case #|group|investigation")
@@ -106,29 +108,38 @@ OWN_ACCOUNT = ("account", "account id", "auftragskonto", "iban auftragskonto")
 
 # In a column's name
 OF_AN_ACCOUNT = re.compile(r"account|acct|iban|konto|rekening|compte|cuenta|\bcont[oa]\b|účet|账[号户]")
-OF_A_CARD = re.compile(r"\bcard ?(?:member|holder|no\b|number|#)")
+OF_A_CARD = re.compile(r"\bcard ?(?:member|holder|no\b|number|#)|卡号[后末]|信用卡")
+OF_A_TOKEN = re.compile(r"^(?:coin|token|asset|crypto(?:currency)?)(?: symbol)?$")
 OF_A_FOREIGN_AMOUNT = re.compile(r"foreign|origin|local|fremd|ursprung|target|exchange|fee")
 
 # A direction cell, whole
 WAY_IN = frozenset(
     _names(
         "in|incoming|inbound|inflow|credit|cr|crdt|c|+|deposit|received|income|h|haben|gutschrift|eingang|bij|k|kredit"
-        "|crédit|crédito|credito|abono|ingreso|entrada|приход|收入|收|贷|转入|入金|입금"
+        "|crédit|crédito|credito|abono|ingreso|entrada|приход|收入|收|贷|贷方|进|入|存入|转入|入金|입금"
     )
 )
 WAY_OUT = frozenset(
     _names(
         "out|outgoing|outbound|outflow|debit|dr|db|dbit|d|-|withdrawal|sent|expense|s|soll|belastung|ausgang|af|debet"
-        "|débit|débito|debito|cargo|gasto|saída|расход|支出|支|借|转出|出金|출금"
+        "|débit|débito|debito|cargo|gasto|saída|расход|支出|支|借|借方|出|付|支取|转出|出金|출금"
     )
 )
 NO_WAY = frozenset(_names("neutral|/|不计收支|中性交易"))
+# A wallet calls these neutral, as its holder is on both sides. The money still left the wallet, or entered it.
+WALLET_MOVE = re.compile(r"(?:零钱|余额|账户)?(?:(?P<out>提现|cash.?out|withdrawal)|充值|top.?up)")
 
 # In a longer text, such as the type "Cash deposit". A credit card or a credit transfer goes either way.
-SAYS_IN = re.compile(r"\b(?:in|incoming|inbound|inflow|credit|cr|crdt|deposit|received)\b(?! card| transfer)|收入|贷")
-SAYS_OUT = re.compile(
-    r"\b(?:out|outgoing|outbound|outflow|debit|dr|dbit|withdrawal|sent)\b(?! card)|^purchase$|支出|借"
+SAYS_IN = re.compile(
+    r"(?:\b(?:in(?! store| branch| person| app)|incoming|inbound|inward|inflow|credit|cr|crdt|dep|received)|deposits?)"
+    r"\b(?! card| transfer)|[收转存汇]入|存现|存款|贷(?!款|记卡)"
 )
+SAYS_OUT = re.compile(
+    r"(?:\b(?:out|outgoing|outbound|outward|outflow|debit|dr|dbit|wdl|sent)|withdraw(?:als?)?)\b(?! card)|^purchase$"
+    r"|[支转汇]出|[支提]取|取[现款]|消费(?!退|贷|返)|借(?!款|记卡)"
+)
+UNDOES = re.compile(r"revers|returned|冲正|撤销")
+A_PURCHASE = re.compile(r"消费(?!退|贷|返|撤|冲)|^(?:card |pos )?purchase\b(?! order| refund| return)")  # in a memo
 REPAYS_A_CARD = re.compile(r"thank you|payment received|directpay|paiement.*merci")
 
 # A status cell

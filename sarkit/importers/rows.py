@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from reward.case import InputError
 from sarkit.importers import names
-from sarkit.importers.cells import clean, filled, tidy
+from sarkit.importers.cells import clean, filled, simplified, tidy
 from sarkit.importers.columns import MONEY, find_column, ledger_columns, no_such_column
 from sarkit.importers.dates import looks_like_date
 from sarkit.importers.options import LedgerOptions
@@ -41,6 +41,11 @@ class Row:
         """It has an id or another party, as no row of totals has."""
         party = filled(self["counterparty"])
         return bool(DIGIT.search(self["ref"]) or (party and not names.TOTAL.fullmatch(party.lower())))
+
+    def wallet_move(self) -> re.Match[str] | None:
+        """A cash-out or a top-up, by its type or memo."""
+        found = (names.WALLET_MOVE.match(simplified(self[role])) for role in ("type", "channel", "memo"))
+        return next(filter(None, found), None)
 
     def saying(self, pattern: re.Pattern[str]) -> str | None:
         """The first column whose whole cell matches."""
@@ -148,9 +153,9 @@ def _why_unsettled(row: Row) -> str | None:
     if row.is_vouched:
         return None
     for role in ("status", "date"):  # a payment with no date yet may say "Pending" there
-        if row[role] and names.UNSETTLED.search(clean(row[role])):
+        if row[role] and names.UNSETTLED.search(simplified(row[role])):
             return f'"{row.columns[role]}" is "{row[role]}"; --keep overrides that'
-    if clean(row["direction"]) in names.NO_WAY:
+    if simplified(row["direction"]) in names.NO_WAY and not row.wallet_move():
         return f'"{row["direction"]}" is neither in nor out'
     return None
 

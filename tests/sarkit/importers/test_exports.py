@@ -236,6 +236,23 @@ MENDED = {
         '--column "currency=deviza"',
         "1:-70 2:+9",
     ),
+    "a Chinese card": (
+        "交易日期,交易摘要,金额(元) / 2026/05/01,（消费）书店,88 / 2026/05/02,网银还款,-25 / 2026/05/03,退货,-9",
+        "--flip-signs",
+        "1:-88 2:+25 3:+9",
+    ),
+    "a card's last digits": (
+        "记账日,人民币金额 元,卡号后四位 / 2026/05/01,88,7 / 2026/05/02,-5,7",
+        "--flip-signs",
+        "1:-88 2:+5",
+    ),
+    "positive purchases": (f"{PLAIN} / 2026-05-01,PURCHASE Elm,30 / 2026-05-02,b,-12", "--flip-signs", "1:-30 2:+12"),
+    "a reversal with no sign": (
+        f"{PLAIN},Type / 2026-05-01,a,70,CASH_DEPOSIT / 2026-05-02,b,70,DEPOSIT_REVERSAL",
+        "--out-word deposit_reversal",
+        "1:+70 2:-70",
+    ),
+    "a rare token": ("Date,Amount,Currency / 2026-05-01,-70,QNT", '--allow-currency "QNT"', "1:-70"),
     "kroner": ("Date,Amount / 2026-05-01,-70 kr", "--currency NOK", "1:-70"),
 }
 
@@ -278,6 +295,93 @@ def test_what_contradicts_itself_is_refused(run, text, flags, message):
     rows, error = run(text, flags)
     assert rows is None
     assert message in error
+
+
+@pytest.mark.parametrize("code", ["ETH", "USDT", "usdc", "SOL", "XRP"])
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("Date,Amount,Currency / 2026-05-01,-0.5,{}", ""),
+        ("Date,Amount / 2026-05-01,-0.5 {}", ""),
+        ("Date,Amount ({}) / 2026-05-01,-0.5", ""),
+        ("Date,Amount / 2026-05-01,-0.5", "--currency {}"),
+    ],
+)
+def test_a_ledger_in_a_token(run, text, flags, code):
+    assert run(text.format(code), flags.format(code))[0] == "1:-0.5"
+    assert load_cases("cases.jsonl")[0].transactions[0].currency == code.upper()
+
+
+def test_a_column_of_tokens_is_the_currency_only_by_its_name(run):
+    for header, flags, currency in (("Coin", "", "ETH"), ("Network", "--currency USDT", "USDT")):
+        run(f"Date,Amount,{header} / 2026-05-01,-5,ETH", flags)
+        assert load_cases("cases.jsonl")[0].transactions[0].currency == currency
+
+
+@pytest.mark.parametrize("word", ["CASH", "ATM", "FEE", "Total", "mio"])
+def test_a_stray_word_is_no_currency(run, word):
+    assert "is not an ISO 4217" in run(f"Date,Amount,Currency / 2026-05-01,-70,{word}")[1]
+    assert "is not an amount" in run(f"{PLAIN} / 2026-05-01,a,-70 {word}")[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "记账日期,币别,发生额,交易后余额,对方账户名,对方卡号/账号,附言 / 2026-05-01,人民币,70,170,周甲,62001,货款"
+        " / 2026-05-02,人民币,-20,150,吴乙,62002,还款",
+        "交易日期,幣別,提款金額,存入金額,餘額,對方戶名,對方帳號,備註 / 2026/05/01,人民幣,,70,170,周甲,62001,货款"
+        " / 2026/05/02,人民幣,20,,150,吴乙,62002,还款",
+        "交易日期[ Transaction Date ],起算 Value Date,交易金额[ Trade Amount ],借/贷,结算 Currency,对方名称,"
+        "对方账号 Account,摘 要 / 20260501,,70,贷方,CNY,周甲,62001,货款 / 20260502,,20,借方,CNY,吴乙,62002,还款",
+        "入账日期,交易类型,金额（元）,对手户名,对手账号,用途 / 2026-05-01,跨行转入,70,周甲,62001,货款"
+        " / 2026-05-02,借记卡消费,20,吴乙,62002,还款",
+    ],
+    ids=["simplified", "traditional", "two languages", "types"],
+)
+def test_chinese_headers(run, text):
+    assert run(text)[0] == "1:+70 2:-20"
+    paid = load_cases("cases.jsonl")[0].transactions[1]
+    assert (paid.currency, paid.receiver, paid.receiver_account, paid.memo) == ("CNY", "吴乙", "62002", "还款")
+
+
+@pytest.mark.parametrize("channel", ["", ",Channel"])
+@pytest.mark.parametrize(
+    "types",
+    [
+        "CASH_DEPOSIT WIRE_OUT",
+        "CashDeposit AchDebit",
+        "wire-in ATM.WDL",
+        "CASHDEPOSIT cash_withdraw",
+        "现金存入 ATM取款",
+    ],
+)
+def test_a_compound_type_gives_the_direction(run, types, channel):
+    received, paid = (name + (",In person" if channel else "") for name in types.split())
+    assert run(f"{PLAIN},Type{channel} / 2026-05-01,a,70,{received} / 2026-05-02,b,20,{paid}")[0] == "1:+70 2:-20"
+
+
+@pytest.mark.parametrize(
+    ("cells", "channel", "memo"),
+    [
+        ("Cash deposit,Branch,", "cash deposit", "a; Branch"),
+        ("CashDeposit,,", "cash deposit", "a"),
+        ("现金存入,柜面,", "现金存入", "a; 柜面"),
+        ("Deposit,Cash,", "cash", "a"),
+        ("Payroll,ACH,Elm Bank", "ach", "a; Payroll; Elm Bank"),
+        ("Transfer,PayPal,", "paypal", "a; Transfer"),
+    ],
+)
+def test_a_type_beside_a_channel_loses_neither(run, cells, channel, memo):
+    run(f"{PLAIN},Type,Channel,Counterparty Bank / 2026-05-01,a,70,{cells} / 2026-05-02,b,-5,Fee,Online,")
+    first = load_cases("cases.jsonl")[0].transactions[0]
+    assert (first.channel, first.memo) == (channel, memo)
+
+
+def test_a_wallets_cash_out_and_top_up_are_not_neutral(run):
+    moves = "2026-05-01,零钱充值,/,70 / 2026-05-02,零钱提现,/,20 / 2026-05-03,转入零钱通,/,5"
+    rows, notes = run(f"交易时间,交易类型,收/支,金额(元) / {moves}")
+    assert rows == "1:+70 2:-20"
+    assert "row 4: left out" in notes
 
 
 def test_a_skipped_row_may_have_moved_the_balance(run):
