@@ -8,12 +8,8 @@ from sarkit.training.profiles import Settings
 
 LAYERS = [
     *(f"reward.{name}" for name in "moved case money text sections anchors files figures language rubric".split()),
-    *(
-        f"sarkit.{name}"
-        for name in "notebook word files rubrics prose importers datasets evaluation sandbox training".split()
-    ),
-    "sarkit.experiment",
-    "sarkit.cli",
+    *(f"sarkit.{name}" for name in "notebook word files rubrics prose importers datasets evaluation".split()),
+    *(f"sarkit.{name}" for name in "sandbox training experiment cli".split()),
     "reward.__main__",
 ]
 STACK = {"torch", "unsloth", "trl", "transformers", "peft"}

@@ -1,5 +1,6 @@
 """The language written out: a case's true report, and a description of the forms for a prompt."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from reward.case import Assessment, Case, Subject, Transaction, typology_key
@@ -8,8 +9,6 @@ from reward.language import table
 from reward.language.forms import HEADINGS, Form, Statement
 from reward.language.truths import Grammar, Truths, truths
 from reward.language.values import Language
-
-MOST_REASONS = 2
 
 
 def facts_of(case: Case, assessment: Assessment, grammar: Grammar) -> Truths:
@@ -41,11 +40,11 @@ def statements(case: Case, assessment: Assessment, grammar: Grammar) -> list[Sta
     if assessment.typology is None:
         return [*facts.of(table.clear), *who, *facts.of(table.row), *why, *facts.of(table.disclosed)]
     named = next(s for s in facts.of(table.typology) if s.slots["of"] == typology_key(assessment.typology))
-    why += [statement for statement in facts.of(table.unlike_profile) if statement not in why]
+    why += [statement for statement in facts.of(table.unlike_profile)[:1] if statement not in why]
     figures = [
         s for form in (table.row, table.totals, table.period, table.places, table.no_place) for s in facts.of(form)
     ]
-    return [*facts.of(table.file), named, *who, *figures, *why[:MOST_REASONS], *facts.of(table.disclosed)]
+    return [*facts.of(table.file), named, *who, *figures, *why, *facts.of(table.disclosed)]
 
 
 def laid_out(report: Sequence[Statement], language: Language = "en") -> str:
@@ -61,8 +60,11 @@ def laid_out(report: Sequence[Statement], language: Language = "en") -> str:
 
 
 def describe(forms: Iterable[Form]) -> str:
-    """A line for each heading, with the English wording of its forms."""
+    """A line for each heading, with the English wording of its forms, in few tokens."""
     lines: dict[str, list[str]] = {}
     for form in forms:
-        lines.setdefault(HEADINGS[form.section].en if form.section else "Anywhere", []).append(form.template("en"))
-    return "\n".join(f"{heading}: {' | '.join(wordings)}" for heading, wordings in lines.items())
+        wording = re.sub(r"{(\w+)}", lambda slot: slot[1].upper(), form.template("en"))
+        if form.section == "why":
+            wording = re.sub(r"{\w+}", "_", form.template("en"))
+        lines.setdefault(HEADINGS[form.section].en if form.section else "Anywhere", []).append(wording)
+    return "\n".join(f"{heading}: {' '.join(wordings)}" for heading, wordings in lines.items())

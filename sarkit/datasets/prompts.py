@@ -2,18 +2,18 @@
 
 Code does the arithmetic. Rows stand as the report language writes them, and those that belong together are followed by
 each figure that a true report could need. Of the other rows the largest are listed and the rest summed up, so any
-ledger fits. A figure is given whatever its value, so the model still has to judge which reasons hold.
+ledger fits. The model still has to judge which reasons hold.
 
     Subject: Harbor Laundry, account 13633. Laundry. Expects $45,000 a month, mostly by wire. (synthetic)
     Passed on within 4 days:
     [T002] Nov 28: $384,920 wire from Delta Trading in Cyprus.
     [T003] Nov 29: $376,990 wire to Ivory Group in Japan.
     Transactions total $384,920 in and $376,990 out. Nov 28 to Nov 29, 2026. Cyprus and Japan.
-    Senders: 1. Payees: 1. Just under $10,000: 0. Left within 7 days: 98%. Money in: 8.6 times the $45,000 ...
+    Senders: 1. Payees: 1. Left within 7 days: 98%. Money in: 8.6 times.
     Other rows:
     [T001] Nov 20: $2,100 ach to Kite Supply.
     And 196 more, $3,150 in and $4,270 out.
-    Worksheet: Largest: [T002]. Largest receipt: $384,920, of which 1% stayed. All money in: 8.6 times ...
+    Worksheet: Largest: [T002]. Largest receipt: $384,920, 1% stayed. All money in: 8.6 times $45,000. ...
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ from typing import Any, Literal
 
 from reward import figures
 from reward.case import Case, InputError
-from reward.figures import Flow, Money, cash_threshold, expected, largest_first
+from reward.figures import Money, cash_threshold, expected, largest_first
 from reward.files import PathLike
 from reward.language import FORMS, table
 from reward.language.values import as_data, spell
@@ -38,8 +38,8 @@ Messages = list[dict[str, str]]
 PROMPT_VERSION = 3
 OTHER_ROWS = 24
 INSTRUCTIONS = (
-    "Write only true sentences, in these forms. A SAR needs a typology, each suspicious row and every heading. "
-    "No SAR needs Who, the largest row, and a Why that clears it. Say that it is AI-generated and needs review.\n"
+    "Write true sentences in these forms. A SAR needs a typology and each heading. "
+    "No SAR needs Who, the largest row and Why.\n"
 ) + describe(form for form in FORMS if form.serves != "disclosure" or form is table.disclosed)
 
 
@@ -71,34 +71,35 @@ def _listed(rows: figures.Rows) -> list[str]:
 
 
 def _for_reasons(rows: figures.Rows) -> Iterator[str]:
-    senders = table.distinct(t.sender for flow in rows.going("in") for t in flow.rows)
-    payees = table.distinct(t.receiver for flow in rows.going("out") for t in flow.rows)
-    yield f"Senders: {len(senders)}. Payees: {len(payees)}."
-    usual = Money(cash_threshold(rows.all[0].currency), rows.all[0].currency)
-    under = [(slots["limit"], slots["count"]) for _, slots in table.just_under.statements(rows)]
-    for limit, count in under or [(usual, len(dict(rows.near_threshold(rows.flows[0])).get(usual, ())))]:
-        yield f"Just under {spell(limit, 'en')}: {count}."
-    for flow in rows.going("in"):
+    """A figure is left out only where the rows have nothing for it to count."""
+    incoming, outgoing = rows.going("in"), rows.going("out")
+    if senders := table.distinct(t.sender for flow in incoming for t in flow.rows):
+        yield f"Senders: {len(senders)}."
+    if payees := table.distinct(t.receiver for flow in outgoing for t in flow.rows):
+        yield f"Payees: {len(payees)}."
+    for flow in rows.flows:
+        for limit, near in rows.near_threshold(flow):
+            if len(near) > 1 or (limit.amount == cash_threshold(flow.currency) and flow.largest_cash.amount):
+                yield f"Just under {spell(limit, 'en')}: {len(near)}."
+    for flow in incoming if outgoing else ():
         yield f"Left within 7 days: {table.rounded(rows.passed_on(flow.currency, flow.rows) * 100, 0)}%."
-    for flow in (*rows.going("in"), *rows.going("out")):
-        yield from _against_profile(f"Money {flow.way}", rows.case, flow)
+    received = {flow.currency: flow.total.amount for flow in incoming}
+    for flow in (*incoming, *(flow for flow in outgoing if flow.total.amount > received.get(flow.currency, 0))):
+        if figure := expected(rows.case, flow.currency):
+            yield f"Money {flow.way}: {table.rounded(flow.total.amount / figure, 1)} times."
 
 
 def _for_clearing(ledger: figures.Rows) -> Iterator[str]:
     receipt, share = ledger.kept()
     if receipt:
-        yield f"Largest receipt: {spell(receipt, 'en')}, of which {table.rounded(share * 100, 0)}% stayed."
+        yield f"Largest receipt: {spell(receipt, 'en')}, {table.rounded(share * 100, 0)}% stayed."
     for flow in ledger.going("in")[:MOST_CURRENCIES]:
-        yield f"Largest cash deposit: {spell(flow.largest_cash, 'en')}."
-        yield from _against_profile(
-            "All money in" + f" over {ledger.months} months" * (ledger.months > 1), ledger.case, flow
-        )
-
-
-def _against_profile(name: str, case: Case, flow: Flow) -> Iterator[str]:
-    if figure := expected(case, flow.currency):
-        ratio = table.rounded(flow.total.amount / figure, 1)
-        yield f"{name}: {ratio} times the {spell(Money(figure, flow.currency), 'en')} in the profile."
+        if flow.largest_cash.amount:
+            yield f"Largest cash deposit: {spell(flow.largest_cash, 'en')}."
+        if figure := expected(ledger.case, flow.currency):
+            span = f" over {ledger.months} months" if ledger.months > 1 else ""
+            ratio, profile = table.rounded(flow.total.amount / figure, 1), Money(figure, flow.currency)
+            yield f"All money in{span}: {ratio} times {spell(profile, 'en')}."
 
 
 def selection(case: Case, task: Task, other_rows: int) -> tuple[dict[str, Rows], Rows, Rows]:

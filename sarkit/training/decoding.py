@@ -1,15 +1,16 @@
 """Generation on a CPU. Samples that are the same so far share one row of the batch, and rows that end leave it.
 
-LoRA is merged, and the key-value cache has room for every token from the start.
+LoRA is merged. The key-value cache has three parts, so that what rows share is kept and read once: the beginning of
+all prompts, the rest of each prompt, and each row's own tokens.
 """
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import torch
-from torch.nn.functional import scaled_dot_product_attention
 from transformers.cache_utils import DynamicCache, DynamicLayer
 
 from sarkit.training.data import left_padded
@@ -32,57 +33,84 @@ def complete(model: Any, tokenizer: Any, prompts: Sequence[list[int]], **options
     room = options.get("max_new_tokens") or options["generation_config"].max_new_tokens
     with torch.no_grad(), replaced(_merged(model)):
         beginnings = [prompt[:-1] for prompt in owners]  # the last token starts the loop
-        cache = _filled_cache(model, beginnings, room)
-        loop = _Loop(list(owners.values()))
-        with attending(_attend):
-            model.generate(input_ids=ids, attention_mask=mask, past_key_values=cache, custom_generate=loop, **options)
+        cache = _Cache(model, beginnings, room)
+        loop = _Loop(list(owners.values()), cache)
+        with attending(cache.attend):
+            model.generate(input_ids=ids, attention_mask=mask, custom_generate=loop, **options)
     return loop.completions()
 
 
-class _RoomyLayer(DynamicLayer):  # type: ignore[misc]
-    """A layer of the cache with room for all tokens. The stock one is copied whole for every new token."""
+class _Layer(DynamicLayer):  # type: ignore[misc]
+    """Keys and values, in float32, in which attention is faster. The stock layer is copied whole for every token."""
 
-    def __init__(self, like: Any, rows: int, end: int, room: int) -> None:
+    def __init__(self, source: Any, common: int, prompts: int, longest: int, room: int) -> None:
         super().__init__()
-        self.lazy_initialization(like.keys, like.values)
-        self.end = end
-        self.buffers = [s.new_empty(rows, s.size(1), end + room, s.size(3)) for s in (like.keys, like.values)]
+        self.lazy_initialization(source.keys, source.values)
+        states, self.end = (source.keys.float(), source.values.float()), 0
+        self.common = [s[:, :, :common].contiguous() for s in states]
+        self.prompts = [s.new_zeros(prompts, s.size(1), longest, s.size(3)) for s in states]
+        self.own = [s.new_empty(prompts, s.size(1), room, s.size(3)) for s in states]
 
-    def fill(self, row: int, source: Any, places: Any) -> None:
-        padding = self.end - len(places)
-        for buffer, states in zip(self.buffers, (source.keys, source.values), strict=True):
-            buffer[row, :, :padding] = 0
-            buffer[row, :, padding : self.end] = states[0, :, places]
+    def fill(self, prompt: int, source: Any, places: Any) -> None:
+        for buffer, states in zip(self.prompts, (source.keys, source.values), strict=True):
+            buffer[prompt, :, : len(places)] = states[0, :, places]
 
     def copy_row(self, source: int, target: int) -> None:
-        if target == len(self.buffers[0]):  # most samples never part, so rows are added only as they do
-            self.buffers = [torch.cat([buffer, buffer]) for buffer in self.buffers]
-        for buffer in self.buffers:
+        if target == len(self.own[0]):  # most samples never part, so rows are added only as they do
+            self.own = [torch.cat([buffer, buffer]) for buffer in self.own]
+        for buffer in self.own:
             buffer[target, :, : self.end] = buffer[source, :, : self.end]
 
     def get_seq_length(self) -> int:
         return self.end
 
     def update(self, keys: Any, values: Any, *_: Any, **__: Any) -> tuple[Any, ...]:
-        start, self.end = self.end, self.end + keys.size(-2)
-        for buffer, states in zip(self.buffers, (keys, values), strict=True):
-            buffer[: len(states), :, start : self.end] = states
-        return tuple(buffer[: len(keys), :, : self.end] for buffer in self.buffers)
+        self.end += 1
+        for buffer, states in zip(self.own, (keys, values), strict=True):
+            buffer[: len(states), :, self.end - 1 : self.end] = states
+        return tuple(buffer[: len(keys), :, : self.end] for buffer in self.own)
 
 
-def _filled_cache(model: Any, prompts: Sequence[Row], room: int) -> Any:
-    cache, layers = DynamicCache(config=model.config), list[_RoomyLayer]()
-    numbered = iter(enumerate(prompts))
-    while some := dict(islice(numbered, PROMPTS_A_PASS)):
-        tree = Tree(list(some.values()))
-        computed = tree.run(model.get_base_model().base_model, use_cache=True).past_key_values.layers
-        layers = layers or [_RoomyLayer(layer, len(prompts), max(map(len, prompts)), room) for layer in computed]
-        for row, prompt in some.items():
-            places = torch.tensor(tree.places(prompt))
-            for layer, source in zip(layers, computed, strict=True):
-                layer.fill(row, source, places)
-    cache.layers = layers
-    return cache
+class _Cache(DynamicCache):  # type: ignore[misc]
+    def __init__(self, model: Any, prompts: Sequence[Row], room: int) -> None:
+        super().__init__(config=model.config)
+        self.common = len(commonprefix([prompt[:-1] for prompt in prompts]))  # noqa: RUF071, RUF100
+        self.lengths = torch.tensor([len(prompt) for prompt in prompts])
+        longest, numbered = max(map(len, prompts)) - self.common, iter(enumerate(prompts))
+        self.layers: list[_Layer] = []
+        while some := dict(islice(numbered, PROMPTS_A_PASS)):
+            tree = Tree(list(some.values()))
+            computed = tree.run(model.get_base_model().base_model, use_cache=True).past_key_values.layers
+            self.layers = self.layers or [_Layer(c, self.common, len(prompts), longest, room) for c in computed]
+            for index, prompt in some.items():
+                places = torch.tensor(tree.places(prompt)[self.common :])
+                for layer, source in zip(self.layers, computed, strict=True):
+                    layer.fill(index, source, places)
+        padding = torch.arange(longest) >= self.lengths[:, None, None, None] - self.common
+        self.mask = torch.zeros(padding.shape).masked_fill(padding, -torch.inf)
+        self.seat(list(range(len(prompts))))
+
+    def seat(self, prompts: list[int]) -> None:
+        """Say which prompt each row of the batch goes on from. A row's seat is its place among that prompt's rows."""
+        self.prompt_of = torch.tensor(prompts)
+        self.seats = torch.tensor([prompts[:row].count(prompt) for row, prompt in enumerate(prompts)])
+        self.width = max(map(prompts.count, prompts), default=0)
+
+    def attend(self, module: Any, query: Any, key: Any, value: Any, _: Any, **options: Any) -> tuple[Any, None]:
+        """For one new token: to each part alone, and then each part's share of the whole."""
+        layer, (rows, heads, _, size), groups = self.layers[module.layer_idx], query.shape, key.size(1)
+        attend = partial(torch.ops.aten._scaled_dot_product_flash_attention_for_cpu, scale=options.get("scaling"))
+        asked = query.float().reshape(rows, groups, -1, size)  # heads that share their keys ask together
+        seated = asked.new_zeros(len(self.mask), groups, self.width, heads // groups, size)
+        seated[self.prompt_of, :, self.seats] = asked
+        of_prompts = attend(seated.flatten(2, 3), *layer.prompts, attn_mask=self.mask)
+        parts = [attend(asked, key, value)]
+        parts.append([part.unflatten(2, (self.width, -1))[self.prompt_of, :, self.seats] for part in of_prompts])
+        if self.common:
+            of_all = attend(asked.transpose(0, 1).reshape(1, groups, -1, size), *layer.common)
+            parts.append([part[0].unflatten(1, (rows, -1)).transpose(0, 1) for part in of_all])
+        outputs, weights = map(torch.stack, zip(*parts, strict=True))
+        return (outputs * weights.softmax(0)[..., None]).sum(0).reshape(rows, 1, heads, -1).to(query.dtype), None
 
 
 class _Branch(NamedTuple):
@@ -94,8 +122,8 @@ class _Branch(NamedTuple):
 class _Loop:
     """The loop of `generate`. `owners` lists, for each row of the batch, the samples that it stands for."""
 
-    def __init__(self, owners: list[list[int]]) -> None:
-        self.owners = owners
+    def __init__(self, owners: list[list[int]], cache: _Cache) -> None:
+        self.owners, self.cache = owners, cache
         self.ended: dict[int, list[int]] = {}
         self.entropy = 0.0
 
@@ -104,10 +132,10 @@ class _Loop:
         return Completions(tokens, self.entropy / sum(map(len, tokens)))
 
     def __call__(self, model: Any, input_ids: Any, logits_processor: Any, stopping_criteria: Any, **given: Any) -> None:
-        ids, mask, cache = input_ids, given["attention_mask"], given["past_key_values"]
+        ids, cache, unused = input_ids, self.cache, torch.zeros(1, 1, 1, 1)
         while len(ids):
-            positions = mask.sum(1, keepdim=True) - 1
-            step = {"attention_mask": mask, "position_ids": positions, "past_key_values": cache, "use_cache": True}
+            positions = cache.lengths[cache.prompt_of, None] + cache.get_seq_length()
+            step = {"attention_mask": unused, "position_ids": positions, "past_key_values": cache, "use_cache": True}
             scores = logits_processor(ids, model(ids[:, -1:], **step).logits[:, -1].float())
             branches = self._branches(scores, given["generation_config"].do_sample)
             live = []
@@ -119,7 +147,7 @@ class _Loop:
                     live.append(branch)
             live = _seated(live, cache)
             ids, self.owners = _extended(ids, live), [branch.owners for branch in live]
-            mask = torch.nn.functional.pad(mask[[branch.parent for branch in live]], (0, 1), value=1)
+            cache.seat([int(cache.prompt_of[branch.parent]) for branch in live])
 
     def _branches(self, scores: Any, sample: bool) -> list[_Branch]:
         if not sample:
@@ -127,7 +155,9 @@ class _Loop:
         branches: dict[tuple[int, int], list[int]] = {}
         for row, (chances, owners) in enumerate(zip(scores.softmax(-1), self.owners, strict=True)):
             self.entropy += len(owners) * torch.special.entr(chances).sum().item()
-            for owner, token in zip(owners, chances.multinomial(len(owners), replacement=True).tolist(), strict=True):
+            below = chances.double().cumsum(0)  # ten times as fast as `multinomial`
+            drawn = torch.searchsorted(below, torch.rand(len(owners), dtype=below.dtype) * below[-1], right=True)
+            for owner, token in zip(owners, drawn.tolist(), strict=True):
                 branches.setdefault((row, token), []).append(owner)
         return [_Branch(row, token, owners) for (row, token), owners in branches.items()]
 
@@ -147,14 +177,6 @@ def _seated(branches: list[_Branch], cache: Any) -> list[_Branch]:
         for layer in cache.layers:
             layer.copy_row(branch.parent, row)
     return [staying[row] for row in range(len(branches))]
-
-
-def _attend(_: Any, query: Any, key: Any, value: Any, attention_mask: Any, **options: Any) -> tuple[Any, None]:
-    """For one new token. Heads that share their keys are asked together, so that the keys are read once."""
-    rows, heads, _, width = query.shape
-    together = query.reshape(rows, key.size(1), -1, width)
-    output = scaled_dot_product_attention(together, key, value, attention_mask, scale=options.get("scaling"))
-    return output.reshape(rows, 1, heads, -1), None
 
 
 def _merged(model: Any) -> dict[Any, Any]:

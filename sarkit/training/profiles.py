@@ -34,21 +34,21 @@ class Settings(Record):
     eval_count: PositiveInt = 32
     ledger_rows: int = Field(5, ge=5)
     other_rows: PositiveInt = 2
-    max_prompt_tokens: PositiveInt = 1100
+    max_prompt_tokens: PositiveInt = 896
     max_completion_tokens: PositiveInt = 320
     load_in_4bit: bool = False
     lora_rank: PositiveInt = 16
     start_from: str = ""
     decision_steps: NonNegativeInt = 0
     teacher: str = "careless"
-    sft_steps: NonNegativeInt = 160
+    sft_steps: NonNegativeInt = 130
     sft_batch_size: PositiveInt = 2
     sft_learning_rate: PositiveFloat = 1e-3
-    verdict_steps: NonNegativeInt = 80
+    verdict_steps: NonNegativeInt = 64
     verdict_prompts: PositiveInt = 8
     verdict_generations: int = Field(32, ge=2)
     verdict_learning_rate: PositiveFloat = 1e-4
-    grpo_steps: NonNegativeInt = 60
+    grpo_steps: NonNegativeInt = 48
     prompts_per_step: PositiveInt = 2
     num_generations: int = Field(8, ge=2)
     learning_rate: PositiveFloat = 2e-4
@@ -182,7 +182,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         "load_in_4bit": True,
         "ledger_rows": 8,
         "other_rows": 8,
-        "max_prompt_tokens": 1280,
+        "max_prompt_tokens": 1152,
         "max_completion_tokens": 384,
         "grpo_steps": 100,
         "prompts_per_step": 1,
