@@ -227,7 +227,8 @@ next(iter(verdicts.values()))
 from sarkit.notebook import runs_folder
 
 path = Path(given["report"] or runs_folder() / "report.html")
-write_report(evaluation, path, comparison, verdicts, given["seed"])
+names = (given["drafts"], given["against"]) if given["drafts"] else ("the rule engine, written up", "always file")
+write_report(evaluation, path, comparison, verdicts, given["seed"], names=names)
 print(f"Wrote {path.name}, {path.stat().st_size // 1000} kB")
 
 # %% [markdown]

@@ -15,7 +15,7 @@ from reward.case import Case, InputError
 from reward.files import load_cases
 from reward.rubric import load_rubric
 from sarkit.cli.output import Cases, Drafts, Format, FormatOption, RubricOption, Seed, keep_inputs, note, table
-from sarkit.cli.scoring import list_findings
+from sarkit.cli.scoring import list_findings, pairs_to_score
 from sarkit.datasets.generator import generate_cases
 from sarkit.files import DraftRecord, load_pairs, to_json
 from sarkit.prose.verify import NOT_CHECKED
@@ -96,18 +96,18 @@ def evaluate(
         if against or report or judge_url:
             raise InputError("--against, --report and --judge-url need DRAFTS")
         return _show_baselines(load_cases(cases), seed, form)
-    pairs, chosen = load_pairs(cases, drafts), load_rubric(rubric)
+    pairs, chosen = pairs_to_score(cases, drafts), load_rubric(rubric)
     result = scoring.evaluate(_cases_of(pairs), [draft for _, draft in pairs], chosen, seed)
     comparison, changes = {}, None
     if against:
-        other_pairs = load_pairs(cases, against)
+        other_pairs = pairs_to_score(cases, against)
         other = scoring.evaluate(_cases_of(other_pairs), [draft for _, draft in other_pairs], chosen, seed)
         comparison, changes = scoring.compare(result, other, seed), find_changes(result, other, seed)
     progress = Console(stderr=True)
     judged = track(pairs, "Judging", console=progress, disable=not (judge_url and progress.is_terminal))
     verdicts = {draft.id: judge(case, draft.text, judge_url, judge_model, judge_timeout) for case, draft in judged}
     if report:
-        write_report(result, report, comparison, verdicts, seed, changes)
+        write_report(result, report, comparison, verdicts, seed, changes, (str(drafts), str(against)))
         note(f"Wrote {report}")
     baselines = evaluate_baselines(_cases_of(pairs), seed)
     if form is Format.jsonl:
@@ -191,7 +191,7 @@ def export_sheet(
     """Write a sheet of drafts and their findings, for people to fill in."""
     from sarkit.evaluation import review as reviews
 
-    reviews.export_sheet(load_pairs(cases, drafts), out, rubric)
+    reviews.export_sheet(pairs_to_score(cases, drafts), out, rubric)
     note(f"Wrote {out}. Fill in verdict (approve, edit or reject) and reviewer.")
 
 

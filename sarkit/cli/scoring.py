@@ -1,7 +1,7 @@
 """`score` and `verify`."""
 
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -14,15 +14,27 @@ from reward.case import Case
 from reward.rubric import aml_reward, load_rubric
 from sarkit.cli.output import CONTROL, Cases, Drafts, Format, FormatOption, RubricOption, keep_inputs, note, table
 from sarkit.files import DraftRecord, load_pairs, to_json
-from sarkit.prose.verify import NOT_CHECKED, Checked, check_claims
+from sarkit.prose.ledger.outcomes import Claim
+from sarkit.prose.marking import mark_of
+from sarkit.prose.page import BanksWording, write_tieout
+from sarkit.prose.verify import NOT_CHECKED, Checked, check_claims, left_out_of
 
 Results = list[tuple[Case, DraftRecord, Checked]]
+MARKS = ("confirmed", "contradicted", "unsupported", "doubtful")
+
+
+def pairs_to_score(cases: Path, drafts: Path) -> list[tuple[Case, DraftRecord]]:
+    pairs = load_pairs(cases, drafts)
+    for _, draft in pairs:
+        for remark in left_out_of(draft.text):
+            note(f"{draft.id}: {remark}.")
+    return pairs
 
 
 def score(cases: Cases, drafts: Drafts, rubric: RubricOption = "strict", form: FormatOption = Format.table) -> None:
     """Score drafts against their labelled cases."""
     chosen = load_rubric(rubric)
-    results = [(d, aml_reward(c, c.assessment, d.text, chosen)) for c, d in load_pairs(cases, drafts)]
+    results = [(d, aml_reward(c, c.assessment, d.text, chosen)) for c, d in pairs_to_score(cases, drafts)]
     if form is Format.jsonl:
         for draft, result in results:
             record = {
@@ -59,8 +71,6 @@ def verify(
     keep_inputs([report], [cases, drafts, rubric])
     results = _check(load_pairs(cases, drafts), rubric)
     if report:
-        from sarkit.prose.page import write_tieout
-
         write_tieout(report, results)
         note(f"Wrote {report}")
     if _show(results, form):
@@ -83,36 +93,45 @@ def _show(results: Results, form: Format) -> int:
             print(to_json({"id": draft.id, "case_id": draft.case_id} | _record(checked)))
     else:
         _tables(results)
-    remarks, counts = [], Counter[str]()
+    remarks = []
     for _, draft, checked in results:
         remarks += [f"{draft.id}: {remark}." for remark in checked.notes]
         if not checked.claims:
             remarks.append(f"{draft.id}: no claim was read, so nothing was checked.")
-        counts.update(checked.counts)
     findings = sum(len(checked.findings) for _, _, checked in results)
-    remarks.append(
-        f"Findings: {findings}. Drafts checked: {len(results)}. Claims: {counts['confirmed']} confirmed, "
-        f"{counts['contradicted']} contradicted, {counts['unsupported']} unsupported. {NOT_CHECKED}"
-    )
+    counts = _counts([claim for _, _, checked in results for claim in checked.claims])
+    claims = ", ".join(f"{count} {mark}" for mark, count in counts.items())
+    remarks.append(f"Findings: {findings}. Drafts checked: {len(results)}. Claims: {claims}. {NOT_CHECKED}")
     for remark in remarks:
         print(CONTROL.sub(" ", remark), file=sys.stderr if form is Format.jsonl else sys.stdout)
     return findings
 
 
 def _tables(results: Results) -> None:
-    findings, unsupported = [], []
-    for _, draft, checked in results:
-        for finding in checked.findings:
-            lines = ", ".join(map(str, (finding.line, *finding.again)))
-            findings.append((draft.id, lines, finding.kind, finding.quote, finding.detail))
-        unsupported += [(draft.id, c.line, c.kind, c.quote) for c in checked.claims if c.status == "unsupported"]
-    if findings:
-        table(["draft", "line", "kind", "the draft says", "the ledger says"], findings)
-    if unsupported:
-        table(["draft", "line", "kind", "unsupported: for a person to check"], unsupported)
+    """Rows go by the bank's ids. An error that is repeated has one row, with all its lines."""
+    errors, by_hand = [], []
+    for case, draft, checked in results:
+        wording, same = BanksWording(case, {}), defaultdict(list)
+        for claim in checked.claims:
+            if mark_of(claim) == "contradicted":
+                same[claim.identity].append(claim)
+            elif claim.status != "confirmed":
+                why = wording.explain(claim) + ("" if claim.certain else f". Read as {wording.read_as(claim)}")
+                by_hand.append((draft.id, claim.line, claim.kind, claim.quote, why))
+        errors += [(draft.id, "1", f.kind, f.quote, f.detail) for f in checked.findings if f.kind == "length"]
+        for claims in same.values():
+            lines = ", ".join(dict.fromkeys(str(claim.line) for claim in claims))
+            errors.append((draft.id, lines, claims[0].kind, claims[0].quote, wording.explain(claims[0])))
+    if errors:
+        table(["draft", "line", "kind", "the draft says", "the ledger says"], errors)
+    if by_hand:
+        table(["draft", "line", "kind", "check by hand", "why"], by_hand)
     if len(results) > 1:
-        counts = ([draft.id, *checked.counts.values()] for _, draft, checked in results)
-        table(["draft", "confirmed", "contradicted", "unsupported"], counts)
+        table(["draft", *MARKS], ([draft.id, *_counts(checked.claims).values()] for _, draft, checked in results))
+
+
+def _counts(claims: list[Claim]) -> dict[str, int]:
+    return {mark: sum(mark_of(claim) == mark for claim in claims) for mark in MARKS}
 
 
 def _record(checked: Checked) -> dict[str, object]:

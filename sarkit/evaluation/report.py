@@ -2,8 +2,8 @@
 
 import base64
 import io
+from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
@@ -11,16 +11,15 @@ from matplotlib.ticker import MaxNLocator
 
 from reward.files import PathLike
 from reward.money import show
-from reward.rubric.core import LONGEST_DRAFT, Context, Rubric
+from reward.rubric.core import LONGEST_DRAFT
 from sarkit.evaluation.changes import Changes
 from sarkit.evaluation.drafts import Evaluation, ScoredDraft
 from sarkit.evaluation.llm_judge import Opinion
 from sarkit.evaluation.metrics import BinaryEvalWithCI, Estimate, rate_with_interval
 from sarkit.evaluation.rules import evaluate_baselines
 from sarkit.files import write_lines
-from sarkit.prose.ledger.outcomes import Claim
-from sarkit.prose.marking import marked_lines
-from sarkit.prose.verify import NOT_CHECKED
+from sarkit.prose.marking import SIGNS, mark_of, marked_lines
+from sarkit.prose.verify import NOT_CHECKED, check_claims
 
 
 def plot(evaluation: Evaluation) -> Figure:
@@ -37,14 +36,8 @@ def plot(evaluation: Evaluation) -> Figure:
     return figure
 
 
-def _marked(scored: ScoredDraft, rubric: Rubric) -> list[list[tuple[str, Claim | None]]]:
-    """The draft's lines, cut at its claims."""
-    text = scored.draft.text
-    if len(text) > LONGEST_DRAFT:
-        return []
-    claims = Context(scored.case, scored.case.label(), text, rubric).facts.claims
-    lines = marked_lines(text, claims)
-    return [[(run.text, None if run.claim is None else claims[run.claim]) for run in line] for line in lines if line]
+def _failures(scored: ScoredDraft) -> list[tuple[str, str]]:
+    return list(dict.fromkeys((str(check.related_failure), check.detail) for check in scored.result.failures))
 
 
 def write_report(
@@ -54,17 +47,15 @@ def write_report(
     verdicts: Mapping[str, Opinion] | None = None,
     seed: int = 0,
     changes: Changes | None = None,
+    names: tuple[str, str] = ("these drafts", "the other set"),
 ) -> None:
-    """`verdicts` holds the judge's, by draft id. `changes` is from `find_changes`. The lowest rewards come first."""
+    """`verdicts` holds the judge's, by draft id. `changes` is from `find_changes`. `names` are the two sets'."""
     image = io.BytesIO()
     plot(evaluation).savefig(image, format="png", dpi=110, metadata={"Software": None})
     cases = list({scored.case.id: scored.case for scored in evaluation.scored}.values())
-    deciders: dict[str, BinaryEvalWithCI] = {"these drafts": evaluation.decisions, **evaluate_baselines(cases, seed)}
-    helpers: dict[str, Any] = {
-        "show": show,
-        "rate": rate_with_interval,
-        "marked": lambda scored: _marked(scored, evaluation.rubric),
-    }
+    deciders: dict[str, BinaryEvalWithCI] = {names[0]: evaluation.decisions, **evaluate_baselines(cases, seed)}
+    failures = Counter(failure for scored in evaluation.scored for failure in _failures(scored))
+    most = max(1, len(evaluation.scored) / 2)
     environment = Environment(
         loader=PackageLoader("sarkit.evaluation", "."), autoescape=True, undefined=StrictUndefined
     )
@@ -77,6 +68,14 @@ def write_report(
         verdicts=verdicts or {},
         plot=base64.b64encode(image.getvalue()).decode(),
         not_checked=NOT_CHECKED,
-        **helpers,
+        names=names,
+        shared={failure: count for failure, count in failures.most_common() if count > most},
+        failures_of=_failures,
+        checked=lambda scored: check_claims(scored.case, scored.draft.text, evaluation.rubric),
+        marked_lines=lambda text, claims: marked_lines(text if claims else text[:LONGEST_DRAFT], claims),
+        mark_of=mark_of,
+        signs=SIGNS,
+        show=show,
+        rate=rate_with_interval,
     )
     write_lines(path, [page])

@@ -3,8 +3,10 @@
 It needs no label. The file has no script and loads nothing, so it can stay confidential.
 """
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 from decimal import Decimal
 from itertools import groupby
 from typing import NamedTuple
@@ -20,7 +22,7 @@ from sarkit.prose.ledger import Group, ledger_of
 from sarkit.prose.ledger.outcomes import Claim
 from sarkit.prose.ledger.values import Worked
 from sarkit.prose.ledger.wording import DESCRIBED, LISTED, Wording
-from sarkit.prose.marking import marked_lines
+from sarkit.prose.marking import SIGNS, mark_of, marked_lines
 from sarkit.prose.verify import NOT_CHECKED, Checked
 
 
@@ -35,15 +37,16 @@ class Sum(NamedTuple):
 class Entry(NamedTuple):
     number: int
     claim: Claim
-    explanation: str
+    mark: str
     steps: list[str]
     rows: Group
 
 
 class BanksWording(Wording):
-    """Calls a row by the bank's own id. The page lists a large set in full, so a claim only refers to it."""
+    """Calls a row by the bank's own id, and a set that the page lists in full by its number."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, sets: Mapping[Group, int]) -> None:
+        self.rows, self.sets = {t.id: t for t in case.transactions}, sets
         self.uses = Counter(t.ref or t.id for t in case.transactions)
 
     def name(self, transaction: Transaction) -> str:
@@ -51,7 +54,7 @@ class BanksWording(Wording):
         return f"{name} ({transaction.id})" if transaction.ref and self.uses[name] > 1 else name
 
     def names(self, rows: Group) -> str:
-        return "the rows of this set" if len(rows) > LISTED else super().names(rows)
+        return f"the rows of Set {self.sets[rows]}" if rows in self.sets else super().names(rows)
 
     def explain(self, claim: Claim) -> str:
         is_a_name = claim.query is None and claim.kind != "date"
@@ -59,29 +62,33 @@ class BanksWording(Wording):
             return f"true of {self.names(claim.rows)}"
         return super().explain(claim)
 
+    def read_as(self, claim: Claim) -> str:
+        cited = {id_: self.name(self.rows[id_]) for id_ in claim.said.ids if id_ in self.rows}
+        return re.sub(r"[^\s,]+", lambda word: cited.get(word[0], word[0]), claim.read_as)
+
 
 class Page:
     """What the template shows of one narrative. Claims are numbered in the order of the text."""
 
     def __init__(self, case: Case, draft: DraftRecord, checked: Checked) -> None:
-        self.case, self.draft, self.checked = case, draft, checked
-        self.ledger, wording = ledger_of(case), BanksWording(case)
-        self.name = wording.name
+        self.case, self.draft, self.ledger = case, draft, ledger_of(case)
         self.lines = marked_lines(draft.text, checked.claims)
         self.entries = [
-            Entry(number, claim, wording.explain(claim), list(_steps(claim.expected)), _rows_that_show(claim))
+            Entry(number, claim, mark_of(claim), list(_steps(claim.expected)), _rows_that_show(claim))
             for number, claim in enumerate(checked.claims, 1)
         ]
-        large = dict.fromkeys(entry.rows for entry in self.entries if len(entry.rows) > LISTED)
+        self.marked = {mark: [entry for entry in self.entries if entry.mark == mark] for mark in SIGNS}
+        self.decided = self.marked["contradicted"] + self.marked["confirmed"]
+        large = dict.fromkeys(entry.rows for entry in self.decided if len(entry.rows) > LISTED)
         self.sets = {rows: number for number, rows in enumerate(large, 1)}  # each is added up once
-        self.cited = self.ledger.union(entry.rows for entry in self.entries)
+        self.wording = BanksWording(case, self.sets)
+        self.cited = self.ledger.union(entry.rows for entry in self.decided)
         self.warnings = [*(f.detail for f in checked.findings if f.kind == "length"), *checked.notes]
 
-    def tags(self, ending: Iterable[int]) -> list[tuple[Entry, Entry]]:
-        """The first and last of each run of claims with one status: a range of ids is a claim for each."""
-        runs = groupby(enumerate(ending), lambda pair: (pair[1] - pair[0], self.entries[pair[1]].claim.status))
-        entries = [[self.entries[index] for _, index in run] for _, run in runs]
-        return [(run[0], run[-1]) for run in entries]
+    def tags(self, ending: Iterable[int]) -> list[list[Entry]]:
+        """Each run of claims with one mark: a range of ids is a claim for each."""
+        runs = groupby(enumerate(ending), lambda pair: (pair[1] - pair[0], self.entries[pair[1]].mark))
+        return [[self.entries[index] for _, index in run] for _, run in runs]
 
     def way(self, transaction: Transaction) -> str:
         direction = self.case.direction(transaction)
@@ -128,4 +135,5 @@ def write_tieout(path: PathLike, results: Iterable[tuple[Case, DraftRecord, Chec
     )
     pages = [Page(*result) for result in results]
     template = environment.get_template("page.html")
-    write_lines(path, [template.render(pages=pages, show=show, listed=LISTED, not_checked=NOT_CHECKED)])
+    page = template.render(pages=pages, today=date.today(), show=show, signs=SIGNS, listed=LISTED, limits=NOT_CHECKED)
+    write_lines(path, [page])

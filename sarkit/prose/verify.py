@@ -92,8 +92,13 @@ def _findings(claims: list[Claim]) -> list[Discrepancy]:
     return findings
 
 
+def left_out_of(text: str, *parts: str) -> list[str]:
+    """The text of a Word file names what else the file holds."""
+    return [f"{part} was left out, and not checked" for part in (*getattr(text, "left_out", ()), *parts)]
+
+
 def _notes(text: str, draft: Draft) -> list[str]:
-    notes = [f"{part} was left out, and not checked" for part in draft.left_out]
+    notes = left_out_of(text, *draft.left_out)
     if not draft.sentences:
         notes.append("the draft is empty")
     narrative = draft.text if draft.left_out else text.replace("\r\n", "\n")

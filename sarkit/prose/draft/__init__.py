@@ -6,6 +6,7 @@ Nothing here sees an amount, a date or a label of the case, so nothing here can 
 English and Chinese are read, and letter case plays no part in a claim.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +20,8 @@ from sarkit.prose.draft.tables import apply_headers
 from sarkit.prose.draft.vocabulary import Vocabulary
 
 AI_WORDS = frozenset(["ai", "intelligence", "model", "llm", "machine", "chatgpt", "automated", "i", "智", "模"])
+# Left in, the raised digit of "$22,000³" would be read as a digit of the amount.
+FOOTNOTE_MARK = re.compile(r"(?<=[0-9A-Za-z.,%)\]\u4e00-\u9fff])(?:[⁰¹²³⁴-⁹]{1,2}(?![⁰¹²³⁴-⁹])|<sup>\d\d?</sup>)")
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ class Draft:
 
 
 def parse(completion: str, vocabulary: Vocabulary, typologies: Typologies = ()) -> Draft:
-    (text, left_out), fixed = uncover(completion), lexicon(typologies)
+    (text, left_out), fixed = uncover(FOOTNOTE_MARK.sub("", completion)), lexicon(typologies)
     sentences = tuple(read_sentence(passage, vocabulary, fixed) for passage in split(text))
     if "|" in text:
         apply_headers(sentences, vocabulary.currencies)

@@ -1,6 +1,9 @@
+import json
 import re
 
-from reward import assess_case
+from markupsafe import escape
+
+from reward import aml_reward, assess_case
 from sarkit.evaluation.drafts import evaluate
 from sarkit.evaluation.llm_judge import Opinion
 from sarkit.evaluation.report import write_report
@@ -19,6 +22,26 @@ def test_claims_are_marked_beside_the_ledger(cafe, good, tmp_path):
     assert '<span class="confirmed" title="T002 is $9,400">$9,400</span>' in html
     assert "Foundry Estates" in html and "wrong_amount" in html and "safe to file" in html
     assert "Circular" not in html
+
+
+def test_a_mark_has_a_sign_and_inventions_are_listed_under_any_rubric(cafe, good, tmp_path):
+    write_report(evaluate([cafe], [good.replace("$9,750", "$9,570")], "basic"), tmp_path / "report.html")
+    html = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "$9,570</span><sup>✗</sup>" in html
+    assert "Inventions a draft: <strong>1.00</strong>" in html and "“$9,570”: T003 is $9,750" in html
+
+
+def test_the_two_sets_are_named_and_what_all_drafts_share_is_said_once(cli, cafe, good, root, tmp_path):
+    for name, ending in (("after", "Decision: File SAR"), ("before", "")):
+        text = good.partition("Decision")[0] + ending
+        records = (json.dumps({"id": str(n), "case_id": cafe.id, "text": text}) for n in range(3))
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(records))
+    cases, after, before = root / "data/examples/cases.jsonl", tmp_path / "after.jsonl", tmp_path / "before.jsonl"
+    cli("evaluate", cases, after, "--against", before, "--report", tmp_path / "report.html")
+    html = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert f"{after} minus {before}" in html
+    failure = aml_reward(cafe, cafe.assessment, good.partition("Decision")[0] + "Decision: File SAR").failures[0]
+    assert html.count(escape(failure.detail)) == html.count("no endpoint was named") == 1
 
 
 def test_users_text_is_escaped_and_nothing_is_loaded(cafe, tmp_path):

@@ -3,13 +3,16 @@
 import json
 import re
 import tomllib
+from datetime import date
 from html.parser import HTMLParser
 
+import docx
 import pytest
 
 from reward import check_claims, load_cases
-from reward.text import normal
+from sarkit.files import DraftRecord
 from sarkit.prose.marking import marked_lines
+from sarkit.prose.page import write_tieout
 
 NARRATIVE = """\
 **Aster Holdings SA** sent two wires totaling $207,500, an average of $103,750.
@@ -43,7 +46,8 @@ class Page(HTMLParser):
         return " ".join("".join(self.parts[id_]).split())
 
     def claim(self, quote):
-        return next(self.text(id_) for id_ in self.parts if "-c" in id_ and f" {quote} " in self.text(id_)[:40])
+        entries = (self.text(id_) for id_ in self.parts if re.search(r"-[cw]\d", id_))
+        return " ".join(text for text in entries if f" {quote} " in text[:40])
 
 
 @pytest.fixture
@@ -62,8 +66,50 @@ def tie_out(cli, broker, tmp_path):
 def test_the_counts_come_first_and_agree_with_the_terminal(tie_out):
     code, said, page = tie_out(NARRATIVE)
     assert code == 1
-    assert "Claims: 8 confirmed, 1 contradicted, 1 unsupported." in said
-    assert page.text("p1").startswith("Tie-out of case broker ✓ 8 confirmed ✗ 1 contradicted ? 1 unsupported")
+    assert "Claims: 8 confirmed, 1 contradicted, 1 unsupported, 0 doubtful." in said
+    assert page.text("p1").startswith(
+        f"Tie-out of case broker Draft “d1”, checked on {date.today()} ✗ 1 error ? 1 to check by hand ✓ 8 confirmed"
+    )
+
+
+def test_errors_and_then_what_to_check_come_before_the_narrative_with_links_into_it(tie_out):
+    *_, page = tie_out(NARRATIVE)
+    first = page.text("p1").partition("Narrative")[0]
+    assert re.search(r"Errors ✗6 \$118,900 .*FT-5530 is \$118,400.* Check by hand \?5 June 3, 1971", first)
+    links = [element["href"] for element in page.elements if "href" in element]
+    assert list(dict.fromkeys(links))[:6] == [f"#p1-{to}" for to in "errors hand confirmed m6 w6 m5".split()]
+    assert re.search(r'\$118,900</a><sup><span id="p1-m6">', page.source)
+
+
+def test_a_doubtful_finding_is_no_error_and_has_no_correction(broker, tmp_path):
+    text = "It paid $118,900 [FT-5530]."
+    checked = check_claims(broker, text)
+    checked.claims[0].doubt = '"net" was not read'
+    write_tieout(tmp_path / "page.html", [(broker, DraftRecord(id="d", case_id=broker.id, text=text), checked)])
+    page = Page((tmp_path / "page.html").read_text(encoding="utf-8"))
+    assert "✗ 0 errors ? 1 to check by hand" in page.text("p1")
+    assert re.fullmatch(r'!1 \$118,900 .*"net" was not read. Read as .*FT-5530.*', page.text("p1-c1"))
+    assert "$118,400" not in page.claim("$118,900")
+
+
+def test_the_terminal_has_the_banks_ids_and_a_repeated_error_once(tie_out):
+    _, said, _ = tie_out("It paid $118,900 on March 31.\n\nIt paid $118,900 on March 31.")
+    assert re.findall(r"d1 +(1, 3) +amount +\$118,900 +(\S+) is", said) == [("1, 3", "FT-5530")]
+
+
+def test_a_word_file_is_shown_without_markdown(cli, root, tmp_path):
+    document = docx.Document()
+    document.add_heading("What")
+    document.add_paragraph("# of deposits: see below")
+    document.add_paragraph("It banked $9,400", "List Number").add_run("3").font.superscript = True
+    document.save(tmp_path / "a.docx")
+    cli("verify", root / "data/examples/cases.jsonl", tmp_path / "a.docx", "--report", tmp_path / "page.html")
+    page = Page((tmp_path / "page.html").read_text(encoding="utf-8"))
+    assert [page.text(f"p1-l{n}")[1:] for n in (1, 2, 3)] == [
+        "What",
+        "# of deposits: see below",
+        "1. It banked $9,400³✓1",
+    ]
 
 
 def test_a_claim_is_marked_by_a_sign_on_its_own_line(tie_out):
@@ -92,8 +138,8 @@ def test_a_large_set_is_listed_whole_and_currencies_stay_apart(tie_out, broker):
 def test_a_bound_and_a_red_flag_rest_on_the_rows_just_spoken_of(tie_out, cafe):
     text = "$1,800 was paid [T004]. Three cash deposits total $28,750. Each was just under the $10,000 threshold."
     *_, page = tie_out(text, case=cafe)
-    assert "B-7115, B-7122, B-7141 lie between $9,400 and $9,750" in page.claim("$10,000 amount")
-    assert "true of B-7115, B-7122, B-7141 In" in page.claim("just under")
+    assert "B-7115, B-7122, B-7141 lie between $9,400 and $9,750" in page.claim("$10,000 amount,")
+    assert "true of B-7115, B-7122, B-7141." in page.claim("just under the $10,000")
 
 
 def test_a_true_date_beside_a_false_amount_is_shown_with_its_own_rows(tie_out):
@@ -140,7 +186,7 @@ def test_a_bank_id_that_two_rows_share_is_told_apart(tie_out, broker):
 def test_no_findings_never_hides_that_nothing_was_checked(tie_out):
     code, said, page = tie_out("It paid $118,400.", "The owner was evasive.")
     assert code == 0
-    assert re.search(r"d1 +1 +0 +0 *\n *d2 +0 +0 +0", said)
+    assert re.search(r"d1 +1 +0 +0 +0 *\n *d2 +0 +0 +0 +0", said)
     assert "d2: no claim was read, so nothing was checked." in said
     assert ["nothing was checked" in page.text(id_) for id_ in ("p1", "p2")] == [False, True]
 
@@ -174,22 +220,24 @@ def marked(case, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "shown"),
+    "expected",
     [
-        ("1. **What:** _Aster_ sent\r\n   **$120,**000 “twice”.", None),
-        ("3月30日，收到１２万美元【T002】。", None),
-        ("- Date: March 30\n- Amount: $120,000\n\nIt paid $120,000. It paid $120,000.", None),
-        ("Cafe\u0301 paid ＄１００ of $120,000\u00a0on March 30.", None),
-        ("<!-- $120,000 -->\n<p>It got <b>&#36;120,000</b></p>", "\n It got $120,000"),
+        "1. **What:** _«Aster»_ sent\r\n   **«$120,**000» “twice”.",
+        "«3月30日»，收到«１２万美元»【«T002»】。",
+        "- Date: «March 30»\n- Amount: «$120,000»\n\nIt got «$120,000». It got «$120,000».",
+        "Cafe\u0301 got «$120,000»\u00a0on «March 30».",
+        "<!-- It got $120,000 --><p>It got <b>&#36;«120,000»</b></p>",
+        "<think>\nIt got $120,000.\n</think>\nIt got «$120,000».",
+        r"It got \«$120,000³» \- on «March 30».",
+        r"It got $\«$120{,}000»$.",
+        "«Aster Holdings SA's» wire was «$120,000»<sup>2</sup>.",
     ],
 )
-def test_the_narrative_is_shown_as_written_with_each_claim_in_its_place(broker, text, shown):
-    lines, ends = marked(broker, text)
-    assert lines == (shown or text.replace("\r", "")) + "\n"
-    assert ends
-    for claim, before in ends:
-        assert before.count("\n") + 1 == claim.line
-        assert normal(before).replace("*", "").endswith(claim.quote)
+def test_the_narrative_is_shown_as_written_with_each_claim_in_its_place(broker, expected):
+    text = re.sub("[«»]", "", expected)
+    lines = marked_lines(text, check_claims(broker, text).claims)
+    shown = ("".join(run.text if run.claim is None else f"«{run.text}»" for run in line) for line in lines)
+    assert "\n".join(shown) == expected.replace("\r", "")
 
 
 def test_every_claim_of_free_form_drafts_is_found_in_them(root):
@@ -197,4 +245,6 @@ def test_every_claim_of_free_form_drafts_is_found_in_them(root):
     cases = {case.id: case for case in load_cases(folder / "cases.jsonl")}
     for spec in tomllib.loads((folder / "drafts.toml").read_text(encoding="utf-8")).values():
         for claim, before in marked(cases[spec["case"]], spec["text"])[1]:
-            assert re.sub(r"[\W_]", "", before).endswith(re.sub(r"[\W_]", "", claim.quote))
+            assert re.search(re.sub(r"[\W_]", "", claim.quote) + "[a-z]*$", re.sub(r"[\W_]", "", before))
+            assert before.count("\n") + 1 >= claim.line
+            assert not re.fullmatch("[A-Za-z]{2}", spec["text"][len(before) - 1 : len(before) + 1])
