@@ -34,9 +34,8 @@ lint: .venv/light
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-lab: .venv/stack
-	$(BIN)/pip install --quiet jupyterlab
-	$(BIN)/jupyter lab --allow-root notebooks
+lab: .venv/stack  ## the server's root is the project's, so that it finds the pairing in pyproject.toml, and the docs
+	$(BIN)/jupyter lab --allow-root --LabApp.default_url=/lab/tree/notebooks --LabApp.app_settings_dir=scripts/lab $(ARGS)
 
 setup: .venv/stack
 
@@ -67,7 +66,7 @@ bench-train: .venv/stack
 
 .venv/light: pyproject.toml requirements.txt tests/requirements.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/pip install -e . -r tests/requirements.txt -c requirements.txt pytest jupytext
+	$(BIN)/pip install -e . -r tests/requirements.txt -c requirements.txt pytest jupytext ipywidgets jupyterlab
 	touch $@
 
 .venv/stack: .venv/light

@@ -14,14 +14,15 @@
 #
 # In a checkout, `make lab` has installed everything. In Colab, choose a GPU runtime and set `PROJECT` below.
 
-# %%
+# %% cellView="form" jupyter={"source_hidden": true}
+# @title Install: in Colab, set PROJECT to this project's "git+https://..." URL, or to an uploaded wheel or archive
+PROJECT = ""  # @param {type:"string"}
+
 import subprocess
 import sys
 from importlib.metadata import distributions, packages_distributions
 from importlib.util import find_spec
 from pathlib import Path
-
-PROJECT = ""  # in Colab: this project's "git+https://..." URL, or the path of an uploaded wheel or archive
 
 if PROJECT:
     url = PROJECT if "://" in PROJECT else Path(PROJECT).resolve().as_uri()
@@ -38,7 +39,7 @@ if PROJECT:
     if stale := ", ".join(sorted(replaced & loaded)):
         raise RuntimeError(f"Restart the runtime, and run all cells again: pip replaced {stale}, which it had loaded.")
 elif not find_spec("reward"):
-    raise RuntimeError("The project is not installed. Set PROJECT above, or start Jupyter with `make lab`.")
+    raise RuntimeError("The project is not installed. Set PROJECT in this cell, or start Jupyter with `make lab`.")
 
 # %% [markdown]
 # `profile` is `auto`, `smoke`, `cpu`, `t4` or `large-gpu`. `None` keeps the profile's own model. The other

@@ -18,14 +18,15 @@
 # In Colab, choose a GPU runtime, set `PROJECT` below, and put `run_dir` on a mounted drive. The first cell says
 # when the runtime must restart.
 
-# %%
+# %% cellView="form" jupyter={"source_hidden": true}
+# @title Install: in Colab, set PROJECT to this project's "git+https://..." URL, or to an uploaded wheel or archive
+PROJECT = ""  # @param {type:"string"}
+
 import subprocess
 import sys
 from importlib.metadata import distributions, packages_distributions
 from importlib.util import find_spec
 from pathlib import Path
-
-PROJECT = ""  # in Colab: this project's "git+https://..." URL, or the path of an uploaded wheel or archive
 
 if PROJECT:
     url = PROJECT if "://" in PROJECT else Path(PROJECT).resolve().as_uri()
@@ -42,7 +43,7 @@ if PROJECT:
     if stale := ", ".join(sorted(replaced & loaded)):
         raise RuntimeError(f"Restart the runtime, and run all cells again: pip replaced {stale}, which it had loaded.")
 elif not find_spec("reward"):
-    raise RuntimeError("The project is not installed. Set PROJECT above, or start Jupyter with `make lab`.")
+    raise RuntimeError("The project is not installed. Set PROJECT in this cell, or start Jupyter with `make lab`.")
 
 # %% [markdown]
 # ## 3.1 Settings
@@ -50,7 +51,7 @@ elif not find_spec("reward"):
 # A profile sets everything, and `auto` chooses one from the hardware. `None` keeps the profile's value.
 # `docs/training.md` explains each parameter. The second cell prints the settings that result.
 
-# %% tags=["parameters"]
+# %% cellView="form" jupyter={"source_hidden": true} tags=["parameters"]
 # Parameters
 profile = "auto"  # smoke, cpu, t4 or large-gpu
 run_dir = None  # by default, a new folder that runs/latest points to

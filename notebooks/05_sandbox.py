@@ -13,14 +13,15 @@
 # real drafts, the real reward scores them, and GRPO trains it in seconds. This notebook builds GRPO's objective from
 # one group of drafts, and then changes the reward in one way after another. It needs no GPU and no torch.
 
-# %%
+# %% cellView="form" jupyter={"source_hidden": true}
+# @title Install: in Colab, set PROJECT to this project's "git+https://..." URL, or to an uploaded wheel or archive
+PROJECT = ""  # @param {type:"string"}
+
 import subprocess
 import sys
 from importlib.metadata import distributions, packages_distributions
 from importlib.util import find_spec
 from pathlib import Path
-
-PROJECT = ""  # in Colab: this project's "git+https://..." URL, or the path of an uploaded wheel or archive
 
 if PROJECT:
     url = PROJECT if "://" in PROJECT else Path(PROJECT).resolve().as_uri()
@@ -37,7 +38,7 @@ if PROJECT:
     if stale := ", ".join(sorted(replaced & loaded)):
         raise RuntimeError(f"Restart the runtime, and run all cells again: pip replaced {stale}, which it had loaded.")
 elif not find_spec("reward"):
-    raise RuntimeError("The project is not installed. Set PROJECT above, or start Jupyter with `make lab`.")
+    raise RuntimeError("The project is not installed. Set PROJECT in this cell, or start Jupyter with `make lab`.")
 
 # %% [markdown]
 # The text describes the runs that these defaults give. One seed is an anecdote, so raise `seeds` before you trust a

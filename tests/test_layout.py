@@ -1,4 +1,5 @@
 import ast
+import re
 
 import jupytext
 import pytest
@@ -80,6 +81,26 @@ def test_each_pair_agrees_by_content(root, name):  # jupytext 714, 799; papermil
     assert [tags for _, _, tags in cells[1] if tags] == [["parameters"]]
     assert next(source for _, source, tags in cells[1] if tags).startswith(HEADER)  # or the guard would not read it
     assert notebook.metadata.kernelspec.name == "python3"
+
+
+@pytest.mark.parametrize("suffix", ["py", "ipynb"])
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_the_installer_and_a_long_list_of_parameters_are_folded(root, name, suffix):
+    cells = jupytext.read(root / "notebooks" / f"{name}.{suffix}").cells
+    long = [c for c in cells if 'PROJECT = ""' in c.source or (c.metadata.get("tags") and c.source.count("\n") > 12)]
+    assert long
+    for cell in long:
+        assert cell.metadata.get("jupyter") == {"source_hidden": True} and cell.metadata.get("cellView") == "form"
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_notebooks_links_lead_to_files_of_the_project(root, name):
+    """A relative link, such as ../docs/training.md#profiles, opens both on GitHub and under `make lab`."""
+    text = (root / "notebooks" / f"{name}.py").read_text(encoding="utf-8")
+    for path, heading in re.findall(r"\]\((?!https?:)([\w./-]+\.\w+)#?([\w-]*)\)", text):
+        page = (root / "notebooks" / path).read_bytes().decode(errors="replace")
+        headings = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in re.findall(r"(?m)^#+ (.+)", page)]
+        assert not heading or heading in headings, (path, heading)
 
 
 def test_the_grpo_notebook_offers_every_setting_and_the_docs_explain_it(root):

@@ -46,4 +46,4 @@ def test_the_train_extra_has_the_stacks_pins_and_no_kernel(root):
     extra = tomllib.loads((root / "pyproject.toml").read_text())["project"]["optional-dependencies"]["train"]
     pins = {line for line in (root / "requirements.txt").read_text().splitlines() if not line.startswith("#")}
     left_out = {pin.partition("==")[0] for pin in pins - set(extra)}
-    assert left_out == {"jupytext", "papermill", "pytest", "ipykernel"}
+    assert left_out == {"jupytext", "papermill", "pytest", "ipykernel", "ipywidgets", "jupyterlab"}
