@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from reward.case import Case, InputError
+from sarkit.importers.links import linked
 from sarkit.prose.draft.vocabulary import is_account
 
 
@@ -18,20 +19,7 @@ def split_cases(cases: Sequence[Case], eval_share: float = 0.2, seed: int = 0) -
     """Training and evaluation cases. Cases that share an account, however indirectly, stay together."""
     if not 0 < eval_share < 1:
         raise InputError(f"the evaluation share must be between 0 and 1; got {eval_share}")
-    holders: dict[str, list[int]] = {}
-    for index, case in enumerate(cases):
-        for account in accounts(case):
-            holders.setdefault(account, []).append(index)
-    clusters, seen = [], set[int]()
-    for start in range(len(cases)):
-        if start not in seen:
-            seen.add(start)
-            cluster = [start]
-            for index in cluster:  # grows as it is walked
-                linked = {other for account in accounts(cases[index]) for other in holders.pop(account, ())} - seen
-                seen |= linked
-                cluster += linked
-            clusters.append(cluster)
+    clusters = list(linked([accounts(case) for case in cases]))
     Random(seed).shuffle(clusters)
     # Each label fills a quota of its own, so that a small evaluation split has both.
     kinds = [bool(case.assessment and case.assessment.suspicious) for case in cases]

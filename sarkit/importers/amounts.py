@@ -87,7 +87,9 @@ def _parts(text: str) -> re.Match[str] | None:
     return AMOUNT.fullmatch(clean(text)) if len(text) <= LONGEST else None
 
 
-def decimal_mark(cells: Iterable[Cell]) -> str:
+def decimal_mark(cells: Iterable[Cell], is_comma: bool | None) -> str:
+    if is_comma is not None:
+        return "," if is_comma else "."
     proof: dict[str, Cell] = {}
     doubt = None
     for place, text in cells:

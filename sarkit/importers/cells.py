@@ -15,6 +15,7 @@ SIMPLIFIED = str.maketrans(
     "记账账号户币别额余对称时间类备注贷转发标志点网状态续费业务单据汇现进领银开欧台镑",
 )
 ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+")  # what Excel makes of a long account number
+LONG = re.compile(r"0*[1-9]\d{15}")  # a workbook's number holds 15 digits
 
 
 def tidy(cell: str) -> str:
@@ -39,9 +40,14 @@ def filled(cell: str) -> str:
     return "" if clean(cell) in NOTHING else cell
 
 
+def is_rounded(cell: str) -> bool:
+    """A spreadsheet took it for a number, and kept only its first digits."""
+    return bool(LONG.match(cell) if isinstance(cell, Number) else "E+" in cell and ROUNDED.fullmatch(cell))
+
+
 def identifier(place: str, cell: str) -> str:
     """An account number or an id, without the apostrophes that keep it text in a spreadsheet."""
-    if ROUNDED.fullmatch(cell) or (isinstance(cell, Number) and len(cell.lstrip("0")) > 15):
+    if is_rounded(cell):
         raise InputError(
             f'{place}: "{cell}" is a number that a spreadsheet has rounded; '
             "export that column as text, or do without it, as with --column ref="

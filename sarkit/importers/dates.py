@@ -61,6 +61,15 @@ def read_dates(cells: Sequence[Cell], options: LedgerOptions) -> list[dt.date]:
     return [_read(place, text, day_first) for place, text in cells]
 
 
+def minute_of_day(text: str) -> int:
+    """Of a cell that has a time, with or without its date. 0 if it has none."""
+    if clock := re.search(r"(\d\d?):(\d\d)", text):
+        half = re.search(r"(pm|下午)|am|上午", clean(text))
+        return 60 * (int(clock[1]) % 12 + 12 * bool(half[1]) if half else int(clock[1])) + int(clock[2])
+    fraction = re.fullmatch(r"\d*[.,](\d+)", text)  # of a day, as a spreadsheet counts
+    return round(float(f".{fraction[1]}") * 86_400) // 60 if fraction else 0
+
+
 def _formatted(text: str, date_format: str) -> dt.date | None:
     for value in (text, _date_text(text)):
         with suppress(ValueError, re.error):

@@ -63,7 +63,8 @@ def _checked(options: LedgerOptions) -> LedgerOptions:
 def _read_sheet(sheet: Sheet, fallback_account: str, known: Collection[str]) -> list[Entry]:
     """A table's entries, oldest first."""
     settle_columns(sheet, known)
-    mark = _decimal_mark(sheet)
+    money = ((row.place, row[role]) for row in sheet.rows for role in (*MONEY, "fee"))
+    mark = amounts.decimal_mark(money, sheet.options.decimal_comma)
     entries = without_totals(sheet, list(_entries(sheet, mark, fallback_account, known)), mark)
     has_ids = "id" in sheet.columns.get("ref", "").split()  # a mere reference may come back each month
     entries = without_repeats(entries, sheet.options.drop_repeats, sheet.notes, on_any_date=has_ids)
@@ -74,12 +75,6 @@ def _read_sheet(sheet: Sheet, fallback_account: str, known: Collection[str]) -> 
     if unused := [name for name in sheet.unused() if any(sheet.values(name))]:
         sheet.note(f"columns not used: {', '.join(unused)}; map any that matter with --column")
     return with_fees(sheet, entries, fees_on_top)
-
-
-def _decimal_mark(sheet: Sheet) -> str:
-    if sheet.options.decimal_comma is not None:
-        return "," if sheet.options.decimal_comma else "."
-    return amounts.decimal_mark((row.place, row[role]) for row in sheet.rows for role in (*MONEY, "fee"))
 
 
 def _entries(sheet: Sheet, mark: str, fallback_account: str, known: Collection[str]) -> Iterator[Entry]:
