@@ -80,6 +80,7 @@ def evaluate(
     judge_url: Annotated[str | None, Option(help="Send cases and drafts to this OpenAI-compatible endpoint.")] = None,
     judge_model: Annotated[str | None, Option(help="The judge's model.")] = None,
     judge_timeout: Annotated[float, Option(help="Seconds to wait for each answer of the judge.")] = 60,
+    judge_max_tokens: Annotated[int, Option(min=1, help="The judge's longest answer, with its reasoning.")] = 1024,
     rubric: RubricOption = "strict",
     seed: Seed = 0,
     form: FormatOption = Format.table,
@@ -105,7 +106,8 @@ def evaluate(
         comparison, changes = scoring.compare(result, other, seed), find_changes(result, other, seed)
     progress = Console(stderr=True)
     judged = track(pairs, "Judging", console=progress, disable=not (judge_url and progress.is_terminal))
-    verdicts = {draft.id: judge(case, draft.text, judge_url, judge_model, judge_timeout) for case, draft in judged}
+    server = (judge_url, judge_model, judge_timeout, judge_max_tokens)
+    verdicts = {draft.id: judge(case, draft.text, *server) for case, draft in judged}
     if report:
         write_report(result, report, comparison, verdicts, seed, changes, (str(drafts), str(against)))
         note(f"Wrote {report}")

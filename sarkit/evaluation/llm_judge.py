@@ -5,14 +5,16 @@ Nothing is sent unless an endpoint is named. Without a usable answer the verdict
 
 import ipaddress
 import json
+import multiprocessing
 import os
 import re
 import socket
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
 from itertools import islice
-from threading import Thread
+from multiprocessing.pool import ThreadPool
 from typing import Annotated, Any, Literal
 
 import httpx
@@ -28,6 +30,14 @@ COMPLETIONS = "/chat/completions"
 HOST = re.compile(r"[\w.:-]+")
 LONGEST_WAIT = 86_400  # seconds
 LARGEST_REPLY = 1 * MB
+BUSY, PAUSES = (429, 503), (1, 2, 4)  # the seconds before each retry, where a busy server names none
+CUT_OFF = "the reply was cut off at its limit of tokens; raise --judge-max-tokens, or the server's context"
+FILTERED = "the endpoint's content filter withheld the answer"
+UNFINISHED = {  # by finish_reason. What such a reply holds may be a trial answer from the model's reasoning.
+    **dict.fromkeys(("length", "model_length", "max_tokens"), CUT_OFF),
+    **dict.fromkeys(("error", "abort", "insufficient_system_resource"), "the endpoint broke off its reply"),
+    "content_filter": FILTERED,
+}
 OBJECT_START = re.compile(r'\{\s*+"')
 MOST_OBJECTS = 50  # that are tried in a reply
 PLACEHOLDER = "\ue000"  # a private-use character, which stands in for an answer
@@ -62,21 +72,32 @@ def build_judge_prompt(case: Case, text: str) -> Messages:
     return [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": content.replace("<", "\\u003c")}]
 
 
-def judge(case: Case, text: str, endpoint: str | None = None, model: str | None = None, timeout: float = 60) -> Opinion:
+def judge(
+    case: Case,
+    text: str,
+    endpoint: str | None = None,
+    model: str | None = None,
+    timeout: float = 60,
+    max_tokens: int = 1024,
+) -> Opinion:
     """`endpoint` is the base URL of an OpenAI-compatible server, such as `http://127.0.0.1:8080/v1`.
 
-    `timeout` is in seconds, and covers everything from the first connection to the reply's last byte.
+    `timeout` is in seconds, and covers every retry, to the reply's last byte. `max_tokens` includes any reasoning.
     """
     if not endpoint:
         return Opinion("code-only", "no endpoint was named")
     url = _completions_url(endpoint)
     if not model or not 0 < timeout <= LONGEST_WAIT:
         raise InputError(f"the judge needs a model's name, and a time-out above 0 and of at most {LONGEST_WAIT:,} s")
-    request = {"model": model, "messages": build_judge_prompt(case, text), "temperature": 0, "max_tokens": 1024}
-    with _client(url, timeout) as client:
+    schema = _Reply.model_json_schema()
+    schema["properties"]["comment"] = {"type": "string", "maxLength": 300}
+    request = {"model": model, "messages": build_judge_prompt(case, text), "temperature": 0, "max_tokens": max_tokens}
+    request["response_format"] = {"type": "json_schema", "json_schema": {"name": "verdict", "schema": schema}}
+    with _client(url, timeout) as client, ThreadPool(1) as pool:  # httpx times each read, but not a reply that trickles
+        asking = pool.apply_async(_ask, (client, url, request, time.monotonic() + timeout))
         try:
-            return _within(timeout, lambda: _ask(client, url, request))
-        except (TimeoutError, httpx.TimeoutException):
+            return asking.get(timeout)
+        except (multiprocessing.TimeoutError, httpx.TimeoutException):
             return Opinion("code-only", f"the endpoint did not answer within {timeout:g} s")
         except httpx.HTTPError as error:
             return Opinion("code-only", f"the endpoint failed: {error}")
@@ -119,50 +140,70 @@ def _client(url: httpx.URL, timeout: float) -> httpx.Client:
         raise InputError(f"the judge cannot use the environment's proxy or certificates ({error})") from None
 
 
-def _within(timeout: float, work: Callable[[], Opinion]) -> Opinion:
-    """httpx times each read alone, so a reply that trickles in would never time out."""
-    outcome: Future[Opinion] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    return outcome.result(timeout)
-
-
-def _ask(client: httpx.Client, url: httpx.URL, request: dict[str, Any]) -> Opinion:
-    schema = _Reply.model_json_schema()
-    schema["properties"]["comment"] = {"type": "string", "maxLength": 300}
-    form = {"type": "json_schema", "json_schema": {"name": "verdict", "schema": schema}}
-    status, body = _post(client, url, request | {"response_format": form})
-    if status in (400, 422):  # not every server takes a schema
-        status, body = _post(client, url, request)
-    if status != 200:
-        return Opinion("code-only", f"the endpoint failed: status {status}, {body[:200].decode(errors='replace')}")
-    if len(body) > LARGEST_REPLY:
-        return Opinion("code-only", f"the reply was larger than {LARGEST_REPLY // MB} MB")
-    return _read(body)
+def _ask(client: httpx.Client, url: httpx.URL, request: dict[str, Any], deadline: float) -> Opinion:
+    pauses = list(PAUSES)
+    while True:
+        response, body = _post(client, url, request)
+        status, said = response.status_code, body.decode(errors="replace")
+        if status == 200:
+            return _read(body)
+        if re.search(r'"code":\s*"content_filter"', said):  # Azure's, on the prompt
+            return Opinion("code-only", FILTERED)
+        if status in BUSY and pauses:
+            pause = _retry_after(response, pauses.pop(0))
+            if time.monotonic() + pause >= deadline:
+                return Opinion("code-only", f"the endpoint is busy, and a wait of {pause:g} s would pass the time-out")
+            time.sleep(pause)
+        elif status not in (400, 422) or not _adapt(request, said):
+            return Opinion("code-only", f"the endpoint failed: status {status}, {said[:200]}")
 
 
-def _post(client: httpx.Client, url: httpx.URL, request: dict[str, Any]) -> tuple[int, bytes]:
+def _retry_after(response: httpx.Response, default: float) -> float:
+    header = response.headers.get("Retry-After", "")
+    if re.fullmatch(r"\d+(?:\.\d+)?", header):
+        return float(header)
+    date = parsedate_tz(header)
+    return max(0, mktime_tz(date) - int(time.time())) if date and date[0] <= 9999 else default
+
+
+def _adapt(request: dict[str, Any], refusal: str) -> bool:
+    """Take out what the server refused, if anything is left to. One that takes no schema may not say so.
+
+    `max_tokens` is tried first, since Ollama ignores its newer name and would set no limit.
+    """
+    optional = [name for name in ("response_format", "max_tokens", "temperature") if name in request]
+    name = next((name for name in optional if name in refusal), "response_format")
+    value = request.pop(name, None)
+    if name == "max_tokens":
+        request["max_completion_tokens"] = value
+    return name in optional
+
+
+def _post(client: httpx.Client, url: httpx.URL, request: dict[str, Any]) -> tuple[httpx.Response, bytes]:
     body = b""
     with client.stream("POST", url, content=json.dumps(request)) as response:
         for chunk in response.iter_bytes():
             body += chunk
             if len(body) > LARGEST_REPLY:
                 break
-    return response.status_code, body
+    return response, body
 
 
 def _read(body: bytes) -> Opinion:
     """The reply is read as it was written. Only if that fails are its curly quotes taken for JSON's own."""
+    if len(body) > LARGEST_REPLY:
+        return Opinion("code-only", f"the reply was larger than {LARGEST_REPLY // MB} MB")
     try:
-        content = json.loads(body)["choices"][0]["message"]["content"]
+        choice = json.loads(body)["choices"][0]
+        if reason := UNFINISHED.get(choice.get("finish_reason")):
+            return Opinion("code-only", reason)
+        content = choice["message"].get("content")
+        parts = content if isinstance(content, list) else [{"text": content}]
+        if refusal := next(filter(None, (part.get("refusal") for part in (choice["message"], *parts))), None):
+            return Opinion("code-only", f"the model refused: {refusal[:200]}")
+        content = "".join(part["text"] for part in parts if part.get("type", "text") in ("text", "output_text"))
         (reply,) = list(_answers(content)) or _answers(normal(content))
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return Opinion("code-only", "the reply was not the JSON object that was asked for")
     return Opinion("llm", reply.comment or "", reply.model_dump(exclude={"comment"}))
 

@@ -125,8 +125,5 @@ def test_the_judge_against_a_real_server(tiny_model, cafe, good, tmp_path):
             verdict = judge(cafe, good, f"http://127.0.0.1:{port}/v1", str(tiny_model), timeout=300)
         finally:
             server.kill()
-    assert (verdict.source, verdict.scores, verdict.reason) == (
-        "code-only",
-        None,
-        "the reply was not the JSON object that was asked for",
-    )
+    assert (verdict.source, verdict.scores) == ("code-only", None)
+    assert verdict.reason.startswith(("the reply was cut off", "the reply was not the JSON"))
