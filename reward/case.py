@@ -134,6 +134,9 @@ class Case(_Part):
             self.evidence(self.assessment)
         return self
 
+    def __hash__(self) -> int:
+        return hash(self.id)
+
     @property
     def subjects(self) -> tuple[Subject, ...]:
         """The main subject, then the related ones."""

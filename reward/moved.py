@@ -30,6 +30,8 @@ NAMES = {
     "sarkit.prose.verify": "Checked Discrepancy LONGEST_NARRATIVE NOT_CHECKED Prose check_claims verify",
     "sarkit.evaluation.rewards": "RUBRICS",
     "sarkit.rubrics": "load_object rubric_file rubric_from",
+    "sarkit.rubrics.changes": "extended reduced",
+    "sarkit.rubrics.study": "GroupScore grpo_score length_penalty",
     "sarkit.word": "read_docx",
 }
 # An old path -> the next. A package takes its modules along, and later lines apply to the result of earlier ones.

@@ -16,3 +16,7 @@ from sarkit.prose.verify import Prose as Prose
 from sarkit.prose.verify import check_claims as check_claims
 from sarkit.prose.verify import verify as verify
 from sarkit.rubrics import rubric_from as rubric_from
+from sarkit.rubrics.changes import extended as extended
+from sarkit.rubrics.changes import reduced as reduced
+from sarkit.rubrics.study import grpo_score as grpo_score
+from sarkit.rubrics.study import length_penalty as length_penalty

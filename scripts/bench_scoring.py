@@ -3,8 +3,10 @@
 import time
 from statistics import fmean
 
-from reward import Case, aml_reward
+from reward import Case, aml_reward, write_report
+from reward.language.truths import anchors, truths
 from sarkit.datasets.generator import generate_cases
+from sarkit.datasets.lessons import careless_lesson
 from sarkit.datasets.writer import reference_draft
 from sarkit.prose.ledger import ledger_of
 
@@ -33,14 +35,15 @@ REPEATED = {
 }
 
 
-def seconds(work: list[tuple[Case, str]], repeats: int = 3) -> float:
+def seconds(work: list[tuple[Case, str]], repeats: int = 3, rubric: str = "strict") -> float:
     """The best of a few runs, each with no case indexed yet."""
     times = []
     for _ in range(repeats):
-        ledger_of.cache_clear()
+        for cached in (ledger_of, truths, anchors):
+            cached.cache_clear()
         start = time.process_time()
         for case, text in work:
-            aml_reward(case, case.assessment, text)
+            aml_reward(case, case.assessment, text, rubric)
         times.append(time.process_time() - start)
     return min(times)
 
@@ -62,26 +65,41 @@ def throughput() -> None:
         print(f"{name:48}{size:6.0f} characters {rate:6.0f} drafts/s")
 
 
-def growth() -> None:
+def both_rubrics() -> None:
+    """The same reports under each. No two cases share an account, so nothing is remembered from one to the next."""
+    cases = [case for n, case in enumerate(generate_cases(240, rows=6)) if n % 2]
+    sets = {
+        "true reports, one a case": [(case, write_report(case)) for case in cases],
+        "careless reports, eight a case": [(c, careless_lesson(c, seed)) for c in cases[:60] for seed in range(GROUP)],
+    }
+    print(f"\n{'drafts a second':32}{'strict':>8}{'exact':>8}")
+    for name, work in sets.items():
+        strict, exact = (len(work) / seconds(work, rubric=rubric) for rubric in ("strict", "exact"))
+        print(f"{name:32}{strict:8.0f}{exact:8.0f}{exact / strict:6.1f} times")
+
+
+def growth(rubric: str) -> None:
     case = next(c for c in generate_cases(4) if c.assessment.suspicious)
     sizes = (10_000, 30_000, 100_000)
-    print(f"\n{'ms per 1,000 characters of':28}", *(f"{size:8,}" for size in sizes))
+    print(f"\n{rubric + ': ms per 1,000 of':28}", *(f"{size:8,}" for size in sizes))
     for name, unit in REPEATED.items():
-        unit = unit or reference_draft(case) + "\n"
-        times = [seconds([(case, (unit * size)[:size])], 2) / size * 1e6 for size in sizes]
+        unit = unit or write_report(case) + "\n"
+        times = [seconds([(case, (unit * size)[:size])], 2, rubric) / size * 1e6 for size in sizes]
         print(f"{name:28}", *(f"{value:8.2f}" for value in times))
     sizes = (50, 500, 5000)
     print(f"\n{'ms per 100 transactions':28}", *(f"{size:8,}" for size in sizes))
     cases = [next(c for c in generate_cases(2, rows=size) if c.assessment.suspicious) for size in sizes]
     drafts = {
-        "a reference draft": reference_draft,
-        "the same with a wrong total": lambda c: reference_draft(c) + " The total is $7.",
-        "the same with a false amount": lambda c: reference_draft(c) + " The customer also paid $123,457.19.",
+        "a true report": write_report,
+        "the same with a wrong total": lambda c: write_report(c) + " The total is $7.",
+        "the same with a false amount": lambda c: write_report(c) + " The customer also paid $123,457.19.",
     }
     for name, write in drafts.items():
-        print(f"{name:28}", *(f"{seconds([(c, write(c))]) / len(c.transactions) * 1e5:8.2f}" for c in cases))
+        print(f"{name:28}", *(f"{seconds([(c, write(c))], 3, rubric) / len(c.transactions) * 1e5:8.2f}" for c in cases))
 
 
 if __name__ == "__main__":
     throughput()
-    growth()
+    both_rubrics()
+    growth("strict")
+    growth("exact")

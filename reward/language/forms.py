@@ -10,7 +10,7 @@ The function may also yield several sets of values. A part in `<...>` is left ou
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 from reward.case import Case, InputError
@@ -44,18 +44,15 @@ class Form:
             raise InputError(f"form {en!r}: it serves one of {', '.join(SERVES)}; got {serves!r}")
         self.wording, self.serves, self.tells, self.truth = Word(en, zh or en), serves, frozenset(tells), truth
         self.section, self.name, self.__module__ = SERVES[serves], getattr(truth, "__name__", ""), truth.__module__
+        wordings = self.wording._asdict().items()
+        self.parts = {language: PART.findall(text.rstrip(".。")) for language, text in wordings}
+        self.fixed = {language: [fold(part[-1]) for part in parts] for language, parts in self.parts.items()}
+        self.key = {language: max(fixed, key=len) for language, fixed in self.fixed.items()}
+        self.words = {language: set(words(re.sub(r"{\w+}", " ", text))) for language, text in wordings}
 
     def __reduce__(self) -> str | tuple[object, ...]:
         """One that has a name has taken its function's place in the module."""
         return self.name or (Form, (*self.wording, self.serves, self.tells, self.truth))
-
-    @cached_property
-    def parts(self) -> dict[str, list[tuple[str, ...]]]:
-        return {language: PART.findall(text.rstrip(".。")) for language, text in self.wording._asdict().items()}
-
-    @cached_property
-    def words(self) -> dict[str, set[str]]:
-        return {language: set(words(re.sub(r"{\w+}", " ", text))) for language, text in self.wording._asdict().items()}
 
     def template(self, language: Language) -> str:
         return str(getattr(self.wording, language)).replace("<", "").replace(">", "")
@@ -66,7 +63,7 @@ class Form:
 
     def frames(self, folded: str, language: Language) -> bool:
         """Whether the text has this form's fixed words in their order, and none before the first or after the last."""
-        fixed, at = [fold(part[-1]) for part in self.parts[language]], 0
+        fixed, at = self.fixed[language], 0
         for text in fixed:
             if (at := folded.find(text, at)) < 0:
                 return False

@@ -57,13 +57,12 @@ class Marks:
 
     def _find_missing(self) -> None:
         said, suspicious = self.report.said, self.assessment.suspicious
-        named = {(subject.name, subject.account) for subject in self.case.subjects if subject in self._said("subject")}
-        subjects = writing.involved(self.case, self.facts.rows if suspicious else ())
-        absent = {"who": [f"{s.name}, account {s.account}" for s in subjects if (s.name, s.account) not in named]}
+        subjects, named = writing.involved(self.case, self.facts.rows if suspicious else ()), self._said("subject")
+        absent = {"who": [", account ".join(subject) for subject in subjects if subject not in named], "why": []}
         given = {statement.form for statement in said.get("reason" if suspicious else "clearing", ())}
-        if grounds := writing.grounds(self.facts, self.assessment):
-            met = any(statement.form in given for statement in grounds)
-            absent["why"] = [] if met else [f"a reason, such as {grounds[0].text()}"]
+        if given.isdisjoint(writing.grounds(self.facts, self.assessment)):
+            first = next(writing.grounds(self.facts, self.assessment), None)
+            absent["why"] = [f"a reason, such as {self.facts.of(first)[0].text()}"] if first else []
         if suspicious:
             for heading, purpose in ("typology", "typology"), ("what", "total"), ("when", "period"), ("where", "place"):
                 absent[heading] = [] if purpose in said else [f"the {purpose}"]

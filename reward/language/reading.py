@@ -7,6 +7,7 @@ draft. So a name that looks like a sentence stays a name, and a slot is no way i
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 from typing import Literal
 
 from reward.case import Case
@@ -17,6 +18,7 @@ from reward.language.values import Language, fold, read
 from reward.text import words
 
 Status = Literal["true", "false", "unknown"]
+Choice = tuple[Form, Language]
 SECTIONS = {fold(name): section for section, names in HEADINGS.items() for name in names}
 HEADING = re.compile(rf"_{{0,2}}({'|'.join(SECTIONS)})_{{0,2}}(:_{{0,2}})?")
 ANCHOR = re.compile(r"\[[^\[\]]*+\]")
@@ -43,6 +45,10 @@ class Report:
         self.listed = frozenset(self.anchors[lead[0]].id for lead in leads if lead[0] in self.anchors)
         self.truths = truths(case, self.listed, grammar, typologies)
         self.languages: tuple[Language, ...] = ("en",) if text.isascii() else ("en", "zh")
+        self.likely: dict[str, list[Choice]] = {"": []}  # by heading, the forms whose longest words are in the text
+        for choice in product(self.forms, self.languages):
+            if choice[0].key[choice[1]] in text:
+                self.likely.setdefault(choice[0].section, []).append(choice)
         self.sentences: list[Sentence] = []
         self.faults: list[Sentence] = []
         self.said: dict[str, list[Statement]] = {}  # what a statement serves -> the true ones
@@ -72,15 +78,18 @@ class Report:
         """The longest true statement that begins here and ends where a sentence may."""
         text, end = self.layout.text, self.layout.next_stop(at)
         piece, candidates = text[at:end], []
-        lead = (found := ANCHOR.match(text, at)) and found[0]
-        for place in (section, "") if section else ("",):
-            for language in self.languages:
-                known = self.truths.under(place, language, lead or "")
+        lead = found[0] if (found := ANCHOR.match(text, at)) else ""
+        for form, language in self._choices(section):
+            if text.startswith(form.fixed[language][0], at):
+                known = self.truths.texts(form, language).get(lead, {})
                 if piece in known:
                     return end, known[piece]
                 candidates += [(statement, language) for statement in known.values()]
         ends = ((self.layout.stop_at(read(s.pieces(language), language, text, at)), s) for s, language in candidates)
         return max((found for found in ends if found[0]), key=lambda found: found[0], default=(0, None))
+
+    def _choices(self, section: str) -> list[Choice]:
+        return self.likely.get(section or "none", []) + self.likely[""]
 
     def _add(self, fault: Sentence) -> None:
         self.sentences.append(fault)
@@ -97,17 +106,11 @@ class Report:
         """False if it has a form's words around values that a slot may hold. Otherwise unknown."""
         (text, line), folded = self.layout.written(at, end), self.layout.text[at:end].removesuffix(".")
         used = {word for word in words(text) if word.isalpha()}
-
-        def nearness(choice: tuple[Form, Language]) -> tuple[bool, float]:
-            form, language = choice
-            shared, here = len(used & form.words[language]), form.section in (section, "")
-            whole = here and form.frames(folded, language) and used - form.words[language] <= self.truths.vocabulary
-            return whole, shared + 1.5 * (form.section == section != "") + 9 * (form.serves == "row") * (
-                text[:1] == "["
-            )
-
-        choices = [(form, language) for form in self.forms for language in self.languages]
-        (whole, _), (form, language) = max(((nearness(choice), choice) for choice in choices), key=lambda pair: pair[0])
+        framed = [(form, tongue) for form, tongue in self._choices(section) if form.frames(folded, tongue)]
+        whole = [(form, tongue) for form, tongue in framed if used - form.words[tongue] <= self.truths.vocabulary]
+        bonus = {section or "none": 1.5, "how": 1.5 * (section == "how") + 9 * text.startswith("[")}
+        choices = whole or product(self.forms, self.languages)
+        form, language = max(choices, key=lambda c: len(used & c[0].words[c[1]]) + bonus.get(c[0].section, 0))
         if whole:
             return Sentence(text, line, "false", self._instead(form, language, anchor(folded)), form)
         return Sentence(text, line, "unknown", f"not in the language; the nearest form is {form.shown(language)}", form)
@@ -116,12 +119,10 @@ class Report:
         """What the case says."""
         if lead and lead not in self.anchors:
             return f"the ledger has no {lead}"
-        true = self.truths.under(form.section, language, lead)
-        same = [statement for statement in true.values() if statement.form is form] or list(true.values())
-        shown = " or ".join(statement.text(language) for statement in same[:3])
-        if same and same[0].form is form:
-            return f"the case says: {shown}"
-        return f"this does not hold of the {len(self.listed)} rows listed" + f"; what does: {shown}" * bool(shown)
+        if true := list(self.truths.texts(form, language).get(lead, {}).values()):
+            return f"the case says: {' '.join(statement.text(language) for statement in true[:3])}"
+        others = (s.text(language) for like in self.forms if like.serves == form.serves for s in self.truths.of(like))
+        return f"this does not hold of the {len(self.listed)} rows listed; what does: {next(others, 'no such form')}"
 
     @cached_property
     def decision(self) -> str:

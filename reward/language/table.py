@@ -79,7 +79,8 @@ def typology(case: Case, rows: Rows) -> Iterator[Slots]:
 
 @form("<{name}, >account {account}.", zh="<{name}，>账户{account}。", serves="subject")
 def subject(case: Case, rows: Rows) -> Iterator[Slots]:
-    return ({"of": s, "name": None if s.name == s.account else s.name, "account": s.account} for s in case.subjects)
+    for name, account in ((s.name, s.account) for s in case.subjects):
+        yield {"of": (name, account), "name": None if name == account else name, "account": account}
 
 
 @form(
@@ -254,4 +255,6 @@ generated = _always("AI-generated.", "本稿由 AI 生成。", "disclosure", "ai
 generated_in_full = _always("This draft is AI-generated.", "AI 生成。", "disclosure", "ai")
 reviewed = _always("Pending human review.", "待人工复核。", "disclosure", "review")
 
+CONSTANT = {file, clear, typology, disclosed, in_full, generated, generated_in_full, reviewed}  # whatever the case
+FIGURES = (totals, period, places, no_place)
 FORMS = tuple(value for value in list(globals().values()) if isinstance(value, Form))

@@ -38,11 +38,13 @@ class Each:
     items: tuple[object, ...]
 
 
+@lru_cache(maxsize=4096)
 def as_data(text: str) -> str:
     """A user's text as one table cell: it cannot start a line, a column or a chat template's special token."""
     return " ".join(text.split()).translate(MARKUP)
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Text without its layout: one letter case, no emphasis, and no space except between digits."""
     return LAYOUT.sub("", " ".join((text if text.isascii() else normal(text).replace("。", ".")).upper().split()))
@@ -54,7 +56,7 @@ def spell(value: object, language: Language) -> str:
         case str():
             return value
         case list():
-            return "".join([spell(part, language) for part in value])
+            return "".join([part if type(part) is str else spell(part, language) for part in value])
         case Word():
             return value.zh if language == "zh" else value.en
         case Money():
@@ -72,6 +74,8 @@ def spell(value: object, language: Language) -> str:
 
 def read(value: object, language: Language, text: str, at: int) -> int | None:
     """Where a spelling of the value ends, if folded text has one at this place."""
+    if isinstance(value, str):
+        return at + len(fold(value)) if text.startswith(fold(value), at) else None
     if isinstance(value, list):
         for part in value:
             if (end := read(part, language, text, at)) is None:

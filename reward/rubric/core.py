@@ -1,9 +1,8 @@
 """A rubric is a table of checks and weights. A dimension is the credit that it earned, times its penalty factors."""
 
-import hashlib
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar, get_args
@@ -15,7 +14,7 @@ from reward.language import Form
 from reward.language.marks import Marks
 from reward.language.reading import Report
 from reward.money import THRESHOLDS
-from reward.rubric.options import checked_amounts, checked_list, checked_name, checked_names, checked_weight
+from reward.rubric.options import checked_name, checked_weight
 
 Value = TypeVar("Value")
 Role = Literal["credit", "penalty", "scale", "diagnostic"]
@@ -235,59 +234,11 @@ class Rubric:
         forms: Iterable[Form] = (),
     ) -> "Rubric":
         """A copy with these changes. Its version gains a digest of them, so that scores stay traceable."""
-        new_thresholds = {
-            checked_name(currency, "a currency").upper(): checked_amounts(values, f"the thresholds of {currency}")
-            for currency, values in (thresholds or {}).items()
-        }
-        new_typologies = {
-            checked_name(typology, "a typology"): checked_names(names, f"the names of {typology}")
-            for typology, names in (typologies or {}).items()
-        }
-        new_forms = checked_list(forms, "forms")
-        if new_forms and not (self.forms and all(isinstance(form, Form) for form in new_forms)):
-            raise InputError(f"rubric {name}: forms are made with @form, and extend EXACT")
-        return self._derived(
-            name=name,
-            forms=(*self.forms, *new_forms),
-            checks=(*self.checks, *checked_list(checks, "checks")),
-            weights={**self.weights, **(weights or {})},
-            thresholds={**self.thresholds, **new_thresholds},
-            typologies={**self.typologies, **new_typologies},
-        )
+        return moved.extended(self, name, weights or {}, thresholds or {}, typologies or {}, checks, forms)
 
     def without(self, *ids: str, name: str | None = None) -> "Rubric":
         """A copy that lacks these checks. A dimension left with none is dropped, and the rest share its weight."""
-        known = [check.id for check in self.checks]
-        for id_ in ids:
-            if checked_name(id_, "each argument of `without`") not in known:
-                raise InputError(f"rubric {self.name} has no check {id_!r}; it has {', '.join(known) or 'none'}")
-        kept = tuple(check for check in self.checks if check.id not in ids)
-        weights = {key: weight for key, weight in self.weights.items() if any(c.dimension == key for c in kept)}
-        if not ids or not weights:
-            raise InputError(f"rubric {self.name}: `without` must remove at least one check, and leave at least one")
-        waived = {check.dimension for check in self.checks if check.id in ids and check.role == "credit"}
-        return self._derived(
-            name=f"{self.name} without {', '.join(sorted(ids))}" if name is None else name,
-            checks=kept,
-            weights=weights,
-            waived=(self.waived | waived).intersection(weights),
-        )
-
-    def _derived(self, **changes: Any) -> "Rubric":
-        changed = replace(self, **changes)
-        return replace(changed, version=f"{self.version.split('+')[0]}+{changed._digest()}")
-
-    def _digest(self) -> str:
-        """Of the tables, in whatever order they were written. It does not cover a check's code."""
-        tables = (
-            sorted((check.id, check.dimension, check.role, float(check.weight)) for check in self.checks),
-            sorted((dimension, float(weight)) for dimension, weight in self.weights.items()),
-            sorted((currency, sorted(map(float, values))) for currency, values in self.thresholds.items()),
-            sorted((typology, sorted(names)) for typology, names in self.typologies.items()),
-            sorted(self.waived),
-            *sorted((*form.wording, form.serves) for form in self.forms),
-        )
-        return hashlib.sha256(repr(tables).encode()).hexdigest()[:8]
+        return moved.reduced(self, ids, name)
 
     def score(self, case: Case, assessment: Assessment, text: str) -> Result:
         if len(text) > LONGEST_DRAFT:

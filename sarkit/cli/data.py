@@ -1,4 +1,4 @@
-"""`import` and `dataset`."""
+"""`import`, `dataset` and `write`."""
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
@@ -11,16 +11,23 @@ from typer import Option
 
 from reward.case import InputError
 from reward.files import load_cases
-from sarkit.cli.output import Format, FormatOption, Seed, keep_inputs, note, table
+from reward.language.values import as_data
+from reward.rubric.exact import write_report
+from sarkit.cli.output import Cases, Format, FormatOption, Seed, keep_inputs, note, table
 from sarkit.datasets.generator import FEWEST_ROWS, generate_cases
 from sarkit.datasets.prompts import training_rows, write_rows
 from sarkit.datasets.splits import split_cases
-from sarkit.files import to_json, write_lines
+from sarkit.files import DraftRecord, to_json, write_lines
 
 
 class TaskName(StrEnum):
     draft = "draft"
     triage = "triage"
+
+
+class LanguageName(StrEnum):
+    en = "en"
+    zh = "zh"
 
 
 def import_files(
@@ -150,3 +157,27 @@ def dataset(
         print(*map(to_json, rows), sep="\n")
     else:
         table(["file", "rows", "task"], [[out, len(rows), task.value]])
+
+
+def write(
+    cases: Cases,
+    out: Annotated[Path | None, Option(help="The drafts file to write. Without it, the reports are printed.")] = None,
+    language: Annotated[LanguageName, Option(help="English or Chinese.")] = LanguageName.en,
+    form: FormatOption = Format.table,
+) -> None:
+    """Write each labelled case's true report, with no model, for an analyst to start from."""
+    keep_inputs([out], [cases])
+    found = load_cases(cases)
+    texts = {case.id: write_report(case, language=language.value) for case in found if case.assessment}
+    if not texts:
+        raise InputError(f"{cases}: no case has a finding to write up; import them with --findings")
+    if len(texts) < len(found):
+        note(f"note: {len(found) - len(texts)} cases have no finding, and were left out")
+    records = [DraftRecord(id=id_, case_id=id_, text=text).to_json() for id_, text in texts.items()]
+    if out:
+        write_lines(out, records)
+        note(f"Wrote {len(records)} reports to {out}.")
+    if form is Format.jsonl:
+        print(*records, sep="\n")
+    elif not out:
+        print(*(f"== {as_data(id_)}\n{text}" for id_, text in texts.items()), sep="\n\n")

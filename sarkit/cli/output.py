@@ -31,7 +31,7 @@ Drafts = Annotated[
     Path,
     typer.Argument(metavar="DRAFTS", help="JSON Lines, a folder of <case id>.md, .txt or .docx, or one such file."),
 ]
-RubricOption = Annotated[str, typer.Option("--rubric", help="strict, basic, a .toml file of changes, or file.py:name.")]
+RubricOption = Annotated[str, typer.Option("--rubric", help="basic, strict, exact, a .toml file, or file.py:name.")]
 FormatOption = Annotated[Format, typer.Option("--format", help="With jsonl, standard output holds only records.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of everything that is random.")]
 

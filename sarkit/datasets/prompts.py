@@ -48,11 +48,7 @@ def build_prompt(case: Case, task: Task = "draft", *, other_rows: int = OTHER_RO
     lines, (groups, others, rest) = subject_lines(case), selection(case, task, other_rows)
     for title, group in groups.items():
         rows = figures.Rows(case, group)
-        told = (
-            s.text()
-            for form in (table.totals, table.period, table.places, table.no_place)
-            for s in form.statements(rows)
-        )
+        told = (statement.text() for form in table.FIGURES for statement in form.statements(rows))
         lines += [f"{title}:", *_listed(rows), " ".join(told), " ".join(_for_reasons(rows))]
     if others:
         lines += ["Other rows:" if groups else "Rows:", *_listed(figures.Rows(case, others))]

@@ -25,9 +25,6 @@ class FunctionRubric(Rubric):
     def __post_init__(self) -> None:
         """There is no table to check."""
 
-    def _derived(self, **changes: Any) -> Rubric:
-        raise InputError(f"{self.name} is a function, and has no checks or weights to change; edit the function")
-
     def score(self, case: Case, assessment: Assessment, text: str) -> Result:
         total = self._total(case, assessment, text)
         decision = "file" if len(text) > LONGEST_DRAFT else self.decision(Context(case, assessment, text, self))[0]
