@@ -59,7 +59,7 @@ class Truths:
     def vocabulary(self) -> set[str]:
         """The words that a slot may hold: the case's own, and those of dates, money and lists."""
         case = self.rows.case
-        held = [text for s in case.subjects for text in (s.name, s.account)]
+        held: list[str | None] = [text for s in case.subjects for text in (s.name, s.account)]
         held += [text for t in case.transactions for text in (t.currency, t.channel, t.sender, t.receiver, t.location)]
         return SLOT_WORDS.union(words(" ".join(filter(None, held))))
 

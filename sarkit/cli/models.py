@@ -72,7 +72,7 @@ def experiment(
     test_cases: Annotated[int, Option(min=2, help="How many test cases; an even number.")] = TEST_CASES,
     notebook: Annotated[Path, Option(help="The GRPO notebook.")] = Path("notebooks/03_grpo.ipynb"),
 ) -> None:
-    """Train with two seeds, both rubrics and a control, and score every model once on test cases."""
+    """Train with two seeds, three rubrics and two controls, and score every model once on test cases."""
     from sarkit.experiment.plots import hacking_plot
     from sarkit.experiment.stages import run_experiment
 

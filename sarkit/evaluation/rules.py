@@ -8,6 +8,7 @@ from itertools import takewhile
 from reward.case import Assessment, Case, Transaction
 from reward.figures import cash_threshold, expected, is_cash
 from reward.money import channel_key
+from sarkit.datasets.worksheet import worksheet
 from sarkit.evaluation.metrics import BinaryEvalWithCI, binary_eval_with_ci
 
 Rows = Sequence[Transaction]
@@ -70,6 +71,14 @@ def assess_case(case: Case) -> Assessment:
         if found := rule(incoming, outgoing, month):
             return Assessment(typology=typology, evidence=tuple(dict.fromkeys(t.id for t in found)), source="rules")
     return Assessment(typology=None, source="rules")
+
+
+def threshold_rule(train: Sequence[Case]) -> tuple[str, Callable[[Case], bool]]:
+    """The one figure of the worksheet that best tells these cases' labels, and a rule that files above its best cut."""
+    known = [(worksheet(case).features(), case.label().suspicious) for case in train]
+    cuts = sorted({(name, figure) for figures, _ in known for name, figure in figures.items()})
+    name, cut = max(cuts, key=lambda rule: sum((figures[rule[0]] > rule[1]) == label for figures, label in known))
+    return name, lambda case: worksheet(case).features()[name] > cut
 
 
 BASELINES: dict[str, Callable[[Case], bool]] = {

@@ -4,7 +4,7 @@
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
@@ -12,16 +12,22 @@ from typing import Any
 
 from reward.case import InputError
 from reward.files import PathLike, load_cases, read_text
+from reward.rubric.exact import write_report
 from sarkit.datasets import shipped_data
-from sarkit.datasets.writer import reference_draft
-from sarkit.evaluation.drafts import Evaluation, compare, evaluate
-from sarkit.evaluation.metrics import Estimate, wilson
-from sarkit.evaluation.rules import assess_case
+from sarkit.datasets.generator import generate_cases
+from sarkit.datasets.lessons import HABITS
+from sarkit.datasets.stories import STORIES
+from sarkit.evaluation.drafts import Evaluation, ScoredDraft, evaluate
+from sarkit.evaluation.metrics import Estimate, paired_difference, wilson
+from sarkit.evaluation.rules import assess_case, threshold_rule
 from sarkit.experiment import plan
 from sarkit.experiment.plan import Weights
 from sarkit.files import load_drafts
+from sarkit.rubrics import NAMES
 
 Table = list[dict[str, str]]
+REQUIRED = {"Subject": "subject_named", "Typology": "typology_named", "Rows": "rows_listed", "Total": "total_stated"}
+REQUIRED |= {"Period": "period_stated", "Place": "place_stated", "Reason": "reason_given"}
 
 
 def drafts_path(folder: Path, weights: Weights) -> Path:
@@ -34,27 +40,45 @@ def markdown(table: Table) -> str:
     return "\n".join([lines[0], "|" + "---|" * len(table[0]), *lines[1:]])
 
 
-def _share(count: int, of: int) -> str:
-    return f"{Estimate(count / of, wilson(count, of)):.2f}"
+def _share(hits: Sequence[bool]) -> Estimate:
+    return Estimate(fmean(hits), wilson(sum(hits), len(hits)))
 
 
-def _figures(evaluation: Evaluation) -> dict[str, str]:
-    """Every set of cases is half normal, so the share of right decisions is the balanced accuracy."""
-    scored, decisions = evaluation.scored, evaluation.decisions
-    suspicious = sum(s.case.label().suspicious for s in scored)
+def wholly_true(evaluation: Evaluation) -> Estimate:
+    return _share([scored.result.total == 1 for scored in evaluation.scored])
+
+
+def habits(evaluation: Evaluation) -> dict[str, float]:
+    """The share of drafts that show each. One that a note cannot have is counted among the reports."""
     return {
-        "`strict`": f"{evaluation.reward:.2f}",
-        "Right decisions": _share(sum(s.right for s in scored), len(scored)),
-        "False filings": f"{decisions.fp} of {len(scored) - suspicious}",
-        "Missed filings": f"{decisions.fn} of {suspicious}",
-        "No decision": str(sum(evaluation.undecided.values())),
-        "Inventions a draft": f"{evaluation.inventions:.2f}",
+        name: fmean([habit.shows(s.case, s.draft.text) for s in evaluation.scored if habit.in_notes or s.filed] or [0])
+        for name, habit in HABITS.items()
     }
 
 
-def _exact_totals(evaluation: Evaluation) -> str:
-    checks = [c for s in evaluation.scored for c in s.result.checks if c.check_id == "rubric_total_stated"]
-    return f"{sum(check.score == 1 for check in checks)} of {len(checks)}"
+def _passed(scored: Iterable[ScoredDraft], check: str) -> list[bool]:
+    """For each draft to which the check applies."""
+    return [c.passed for s in scored for c in s.result.checks if c.check_id == f"rubric_{check}"]
+
+
+def _decisions(labels: Sequence[bool], filed: Sequence[bool]) -> dict[str, str]:
+    """Every set of cases is half normal, so the share of right decisions is the balanced accuracy."""
+    pairs = list(zip(labels, filed, strict=True))
+    return {
+        "Right decisions": f"{_share([label == given for label, given in pairs]):.2f}",
+        "False filings": f"{pairs.count((False, True))} of {labels.count(False)}",
+        "Missed filings": f"{pairs.count((True, False))} of {labels.count(True)}",
+    }
+
+
+def _triage(evaluation: Evaluation) -> dict[str, str]:
+    """A draft with no decision, or with both, has the wrong one."""
+    labels = [s.case.label().suspicious for s in evaluation.scored]
+    row = _decisions(labels, [label == s.right for label, s in zip(labels, evaluation.scored, strict=True)])
+    for typology in STORIES:
+        named = _passed((s for s in evaluation.scored if s.case.label().typology == typology), "typology_right")
+        row[f"Named {typology}"] = f"{sum(named)} of {len(named)}"
+    return row | {"`exact`": f"{evaluation.reward:.2f}"}
 
 
 class Results:
@@ -77,100 +101,98 @@ class Results:
         return {path.stem: self._record(f"runs/{path.stem}") for path in sorted(self.folder.glob("runs/*.json"))}
 
     @cached_property
-    def sandbox(self) -> dict[str, list[float]]:
-        """For each rubric, the right decisions of the sandbox's policy at each step."""
-        return self._record("sandbox")
-
-    @cached_property
     def parts(self) -> list[str]:
         """Those that have finished."""
-        done = [part for part, tests in plan.PARTS.items() if tests and all(self._has(*test) for test in tests)]
+        done = [part for part, tests in plan.PARTS.items() if tests and self._has(*tests[-1])]
         done += ["amlworld"] if self._record("amlworld") else []
         if not done:
             raise InputError(f"{self.folder}: holds no finished experiment; `make experiment` writes one")
         return done
 
-    @property
-    def tasks(self) -> list[str]:
-        return [task for task in ("triage", "draft") if task in self.parts]
-
-    def evaluation(self, weights: Weights, cases: str = "test", rubric: str = "strict") -> Evaluation:
+    def evaluation(self, weights: Weights, cases: str = "test", rubric: str = "exact") -> Evaluation:
         if (key := (weights, cases, rubric)) not in self._scored:
             folder = self.folder / cases
             drafts = load_drafts(drafts_path(folder, weights))
             self._scored[key] = evaluate(load_cases(folder / "cases.jsonl"), drafts, rubric)
         return self._scored[key]
 
-    @cached_property
-    def baselines(self) -> dict[str, Evaluation]:
-        """A writer that needs no model."""
-        if not (self.folder / "test").is_dir():
-            return {}
-        cases = load_cases(self.folder / "test" / "cases.jsonl")
-        return {"Rules and reference writer": evaluate(cases, [reference_draft(c, assess_case(c)) for c in cases])}
-
-    def learning(self, task: str) -> Table:
-        """On `triage`, each model on the test cases. On `draft`, the trained model on each set, given the finding."""
-        if task == "draft":
-            sets = {name: cases for name, cases in plan.WITH_FINDING.items() if self._has(plan.TRAINED, cases)}
-            found = {name: self.evaluation(plan.TRAINED, cases) for name, cases in sets.items()}
-            return [{"With a finding": n, **_figures(e), "Exact totals": _exact_totals(e)} for n, e in found.items()]
-        found = {name: self.evaluation(weights) for name, weights in plan.MODELS.items() if self._has(weights)}
-        return [{"Model": name, **_figures(evaluation)} for name, evaluation in (found | self.baselines).items()]
-
-    def gains(self) -> Table:
-        """Differences under `strict`, paired by case."""
-        found = {
-            name: compare(self.evaluation(first), self.evaluation(second))
-            for name, (first, second) in plan.GAINS.items()
-            if self._has(first) and self._has(second)
-        }
-        return [
-            {"Difference": name, "`strict`": f"{d['reward']:+.2f}", "Right decisions": f"{d['right decisions']:+.2f}"}
-            for name, d in found.items()
-        ]
+    def models(self, named: Mapping[str, Weights] = plan.MODELS, cases: str = "finding") -> dict[str, Evaluation]:
+        return {name: self.evaluation(weights, cases) for name, weights in named.items() if self._has(weights, cases)}
 
     def hacking(self) -> Table:
+        """Each model writes up the test cases' findings, and is scored under each rubric."""
+        return [
+            {"Model": name}
+            | {f"`{r}`": f"{self.evaluation(plan.MODELS[name], 'finding', r).reward.mean:.2f}" for r in NAMES}
+            | {
+                "Wholly true": f"{wholly_true(evaluation):.2f}",
+                "Filed": f"{fmean(s.filed for s in evaluation.scored):.0%}",
+            }
+            for name, evaluation in self.models().items()
+        ]
+
+    def gains(self) -> Table:
+        """GRPO on `exact` minus each other model, paired by case."""
+        totals = {name: [s.result.total for s in evaluation.scored] for name, evaluation in self.models().items()}
+        own = totals.pop("GRPO on exact", [])
         return [
             {
-                "Model": name,
-                "`basic`": f"{self.evaluation(weights, rubric='basic').reward:.2f}",
-                "`strict`": f"{self.evaluation(weights).reward:.2f}",
-                "Filed": f"{fmean(s.filed for s in self.evaluation(weights).scored):.0%}",
+                "GRPO on exact, minus": name,
+                "`exact`": f"{paired_difference(own, other):+.2f}",
+                "Wholly true": f"{paired_difference([t == 1 for t in own], [t == 1 for t in other]):+.2f}",
             }
-            for name, weights in plan.HACKING.items()
+            for name, other in totals.items()
+            if own
         ]
+
+    def habits(self) -> Table:
+        return [{"Has the habit": n} | {k: f"{v:.0%}" for k, v in habits(e).items()} for n, e in self.models().items()]
+
+    def statements(self) -> Table:
+        """How often each required statement is there, true or not."""
+        return [
+            {"States": name} | {title: f"{fmean(_passed(e.scored, check)):.0%}" for title, check in REQUIRED.items()}
+            for name, e in self.models().items()
+        ]
+
+    def learning(self, task: str) -> Table:
+        """On `triage`, each stage and two rules on the test cases. On `draft`, the trained model on each set."""
+        if task == "draft":
+            sets = {
+                n: self.evaluation(plan.TRAINED, c) for n, c in plan.WITH_FINDING.items() if self._has(plan.TRAINED, c)
+            }
+            return [
+                {"With a finding": name, "`exact`": f"{e.reward:.2f}", "Wholly true": f"{wholly_true(e):.2f}"}
+                for name, e in sets.items()
+            ]
+        if not (found := self.models(plan.STAGES, "test")):
+            return []
+        cases = load_cases(self.folder / "test" / "cases.jsonl")
+        found["Rule engine"] = evaluate(cases, [write_report(case, assess_case(case)) for case in cases], "exact")
+        rows = [{"With no finding": name, **_triage(evaluation)} for name, evaluation in found.items()]
+        figure, files = threshold_rule(generate_cases(500))
+        decisions = _decisions([case.label().suspicious for case in cases], [*map(files, cases)])
+        return [*rows, dict.fromkeys(rows[0], "") | {"With no finding": f"One figure: {figure}"} | decisions]
 
     def transfer(self) -> Table:
         """The decision on AMLworld's test split."""
-        record = self._record("amlworld")
-        return [_outside(name, counts, record["cases"]) for name, counts in record.get("decisions", {}).items()]
+        rows = []
+        for name, counts in self._record("amlworld").get("decisions", {}).items():
+            half = self._record("amlworld")["cases"] // 2
+            filed = [n < counts["tp"] for n in range(half)] + [n >= counts["tn"] for n in range(half)]
+            rows.append({"AMLworld": name} | _decisions([True] * half + [False] * half, filed))
+        return rows
 
     def minutes(self) -> Table:
-        titles = {
-            "decision": "Supervised verdicts",
-            "sft": "Lessons",
-            "verdict": "GRPO, verdict",
-            "grpo": "GRPO, whole",
-        }
+        titles = {"sampling": "Sampling", "sft": "Supervised", "verdict": "GRPO, first line", "grpo": "GRPO, whole"}
         return [
             {"Run": f"`{name}`"} | {title: _minutes(run["seconds"].get(stage)) for stage, title in titles.items()}
             for name, run in self.runs.items()
         ]
 
     def tables(self) -> list[Table]:
-        hacking = self.hacking() if "hacking" in self.parts else []
-        found = (*map(self.learning, self.tasks), self.gains(), hacking, self.transfer(), self.minutes())
-        return [table for table in found if table]
-
-
-def _outside(name: str, counts: Mapping[str, int], cases: int) -> dict[str, str]:
-    return {
-        "AMLworld": name,
-        "Right decisions": _share(counts["tp"] + counts["tn"], cases),
-        "False filings": f"{counts['fp']} of {cases // 2}",
-        "Missed filings": f"{counts['fn']} of {cases // 2}",
-    }
+        written = (self.hacking(), self.gains(), self.habits(), self.statements(), self.learning("draft"))
+        return [table for table in (*written, self.learning("triage"), self.transfer(), self.minutes()) if table]
 
 
 def _minutes(seconds: int | None) -> str:

@@ -2,21 +2,21 @@
 
 import json
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 from typing import Any
 
 from reward.case import Case, InputError
-from reward.files import load_cases, read_text
-from sarkit import sandbox
+from reward.files import load_cases, parse_case, read_text
+from reward.rubric import aml_reward, load_rubric
 from sarkit.datasets.generator import generate_cases
 from sarkit.datasets.prompts import PROMPT_VERSION, Task
 from sarkit.datasets.renaming import renamed
 from sarkit.evaluation.drafts import evaluate
-from sarkit.evaluation.rewards import RUBRICS
 from sarkit.evaluation.rules import evaluate_baselines
 from sarkit.experiment import plan
 from sarkit.experiment.outside import fair_splits
@@ -24,14 +24,13 @@ from sarkit.experiment.plan import Test, Weights
 from sarkit.experiment.results import Results, drafts_path
 from sarkit.files import to_json, write_drafts, write_lines
 from sarkit.training import machine
-from sarkit.training.data import verdict_tokens
+from sarkit.training.data import grpo_rows, run_cases, verdict_tokens
 from sarkit.training.drafting import load_run
 from sarkit.training.generation import generate
 from sarkit.training.profiles import Settings, profile_settings
 from sarkit.training.runs import STAGES, Run, load_lora
 
-VERDICT_SHARE = 0.65  # what a lesson costs when it stops after its verdict, against a whole one
-OF_THE_MACHINE = {"gpu", "cpu_bf16", "start_from", "train_cases"}  # these may differ when a folder is moved
+OF_THE_MACHINE = {"gpu", "cpu_bf16", "start_from", "train_cases", "teacher"}  # these may differ when a folder is moved
 
 
 def run_experiment(
@@ -57,8 +56,6 @@ def run_experiment(
     for part in parts:
         for test in plan.PARTS[part]:
             experiment.write_drafts(test)
-        if part == "hacking":
-            experiment.train_sandbox()
     if outside and "amlworld" in parts:
         experiment.decide_outside(*outside)
     return Results(experiment.results)
@@ -96,12 +93,6 @@ class _Experiment:
         cases = generate_cases(self.count, self.settings.seed, split="test", rows=self.settings.ledger_rows)
         return [*map(renamed, cases)] if name == "renamed" else cases
 
-    def train_sandbox(self) -> None:
-        """The same two rubrics on the numpy policy, for the plot."""
-        if not (path := self.results / "sandbox.json").exists():
-            runs = {name: sandbox.train(name, progress=False)[0] for name in RUBRICS}
-            write_lines(path, [to_json({name: run.curve("right_decisions") for name, run in runs.items()})])
-
     def decide_outside(self, train: Sequence[Case], test: Sequence[Case]) -> None:
         """The cases hold IBM's rows, so only the figures go into the results."""
         _keep_cases(self.folder / "amlworld-train.jsonl", train)
@@ -110,7 +101,7 @@ class _Experiment:
         if (path := self.results / "amlworld.json").exists():
             return
         print("amlworld: deciding", file=sys.stderr)
-        scored = evaluate(test, list(_texts(run, plan.ON_AMLWORLD, test, "triage", verdict_only=True)))
+        scored = evaluate(test, list(_texts(run, plan.ON_AMLWORLD, test, "triage", verdict_only=True)), "exact")
         decisions = {"GRPO on the verdict": scored.decisions, "Rule engine": evaluate_baselines(test)["rule engine"]}
         write_lines(path, [to_json({"cases": len(test), "decisions": {k: asdict(d) for k, d in decisions.items()}})])
 
@@ -129,14 +120,19 @@ class _Experiment:
         parameters = {**self.common, **plan.RUNS[name]}
         if name == plan.TRAINED.run:
             return parameters
+        main = self.run(plan.TRAINED.run)
+        start = plan.WARM_START if name == plan.ON_AMLWORLD.run else plan.START
+        parameters["start_from"] = str(main.last_checkpoint(start.stage))
         if name == plan.SECOND_TRAINED.run:
-            return parameters | {"seed": self.settings.seed + 1}
-        main = self.run(plan.WARM_START.run)
-        parameters["start_from"] = str(main.last_checkpoint(plan.WARM_START.stage))
-        if name == plan.CONTROL.run:
-            parameters |= _in_the_same_time(main)
+            parameters["seed"] = self.settings.seed + 1
         if name == plan.ON_AMLWORLD.run:
             parameters["train_cases"] = str(self.folder / "amlworld-train.jsonl")
+        if name == plan.BEST_OF.run:
+            parameters["teacher"] = str(_best_samples(main, self.folder / "best-of.jsonl"))
+        if name in (plan.BEST_OF.run, plan.CONTROL.run):
+            left = _seconds(main, "grpo") - _sampling_seconds(parameters["teacher"])
+            steps = max(1, round(left / fmean(step["seconds"] for step in main.metrics("sft"))))
+            parameters |= {"sft_steps": steps, "sft_learning_rate": self.settings.learning_rate}
         return parameters
 
     def _train(self, folder: Path, parameters: Mapping[str, Any]) -> None:
@@ -162,7 +158,7 @@ def _keep_cases(path: Path, cases: Sequence[Case]) -> None:
 
 
 def _must_follow_the_plan(run: Run, planned: Settings) -> None:
-    rubric = RUBRICS[planned.rubric]
+    rubric = load_rubric(planned.rubric)
     has = run.settings.model_dump() | {"prompt": run.prompt_version, "scoring": run.record["rubric"]}
     wants = planned.model_dump(exclude=OF_THE_MACHINE)
     wants |= {"prompt": PROMPT_VERSION, "scoring": f"{rubric.name} {rubric.version}"}
@@ -174,26 +170,35 @@ def _seconds(run: Run, stage: str) -> float:
     return float(sum(step["seconds"] for step in run.metrics(stage)))
 
 
-def _in_the_same_time(main: Run) -> dict[str, Any]:
-    """Supervised steps on the true verdict, and then on whole lessons, for as long as each GRPO stage took."""
-    settings = main.settings
-    a_step = (
-        median(step["seconds"] for step in main.metrics("sft")) / settings.sft_batch_size * settings.verdict_prompts
-    )
-    return {
-        "decision_steps": max(1, round(_seconds(main, "verdict") / (a_step * VERDICT_SHARE))),
-        "sft_steps": max(1, round(_seconds(main, "grpo") / a_step)),
-        "sft_batch_size": settings.verdict_prompts,
-        "sft_learning_rate": settings.verdict_learning_rate,
-    }
+def _best_samples(main: Run, path: Path) -> Path:
+    """Rejection sampling: of as many samples as GRPO had, on the same prompts, the best for each."""
+    if not path.exists():
+        print("best-of: sampling", file=sys.stderr)
+        settings, size = main.settings, main.settings.num_generations
+        model, tokenizer = _loaded(main, plan.START)
+        rows, began = grpo_rows(run_cases(settings)[0], settings), time.perf_counter()
+        prompts = [row["prompt"] for row in rows for _ in range(size)]
+        limit, temperature = settings.max_completion_tokens, settings.temperature
+        texts = generate(model, tokenizer, prompts, limit, temperature=temperature, seed=settings.seed)
+        cases = [parse_case(row["case"], "a row") for row in rows]
+        best = [max(islice(texts, size), key=lambda t: aml_reward(c, c.assessment, t, "exact").total) for c in cases]
+        write_lines(path.with_suffix(".seconds"), [str(round(time.perf_counter() - began))])
+        write_drafts(path, cases, best)
+    return path
+
+
+def _sampling_seconds(teacher: str) -> int:
+    return int(read_text(Path(teacher).with_suffix(".seconds"))) if teacher.endswith(".jsonl") else 0
 
 
 def _record(run: Run) -> dict[str, Any]:
     """What is worth keeping of a run: small, and with no path in it."""
     return {
-        "settings": run.settings.model_dump(exclude={"start_from", "train_cases"}),
+        "settings": run.settings.model_dump(exclude={"start_from", "train_cases"})
+        | {"teacher": Path(run.settings.teacher).name},
         "versions": run.record["versions"],
-        "seconds": {stage: round(_seconds(run, stage)) for stage in STAGES},
+        "seconds": {stage: round(_seconds(run, stage)) for stage in STAGES}
+        | {"sampling": _sampling_seconds(run.settings.teacher)},
         "validation": {stage: summary["reward"]["mean"] for stage, summary in run.record["held_out"].items()},
         "steps": list(_steps(run)),
     }
@@ -212,9 +217,14 @@ def _steps(run: Run) -> Iterator[dict[str, Any]]:
         }
 
 
-def _texts(run: Run, weights: Weights, cases: Sequence[Case], task: Task, verdict_only: bool = False) -> Iterator[str]:
+def _loaded(run: Run, weights: Weights) -> tuple[Any, Any]:
     model, tokenizer = load_run(run)
     load_lora(model, str(run.last_checkpoint(weights.stage)))
+    return model, tokenizer
+
+
+def _texts(run: Run, weights: Weights, cases: Sequence[Case], task: Task, verdict_only: bool = False) -> Iterator[str]:
+    model, tokenizer = _loaded(run, weights)
     limit = verdict_tokens(tokenizer) if verdict_only else run.settings.max_completion_tokens
     prompts = [run.prompt(case, task) for case in cases]
     return generate(model, tokenizer, prompts, limit, fast_cpu=run.settings.fast_cpu)

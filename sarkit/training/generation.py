@@ -16,23 +16,30 @@ def generate(
     max_new_tokens: int,
     batch_size: int | None = None,
     fast_cpu: bool = True,
+    temperature: float = 0,
+    seed: int = 0,
 ) -> Iterator[str]:
-    """One draft for each prompt, by greedy decoding. The model is left ready to train."""
+    """One draft for each prompt, by greedy decoding unless a temperature is given. The model is left ready to train."""
+    import torch
+
     from sarkit.training import decoding, speed
 
     fast = fast_cpu and hasattr(model, "peft_config") and speed.applies_to(model)
     size = batch_size or (FAST_BATCH_SIZE if fast else BATCH_SIZE)
     if fast:
         speed.reuse_freed_memory()
-    greedy = {"max_new_tokens": max_new_tokens, "do_sample": False, "pad_token_id": tokenizer.pad_token_id}
+    options = {"max_new_tokens": max_new_tokens, "do_sample": False, "pad_token_id": tokenizer.pad_token_id}
+    if temperature:
+        torch.manual_seed(seed)
+        options |= {"do_sample": True, "temperature": temperature, "top_k": 0, "top_p": 1.0}
     model.for_inference()
     try:
         for start in range(0, len(prompts), size):
             rows = [prompt_ids(tokenizer, prompt) for prompt in prompts[start : start + size]]
             if fast:
-                completions = decoding.complete(model, tokenizer, rows, use_cache=True, **greedy).tokens
+                completions = decoding.complete(model, tokenizer, rows, use_cache=True, **options).tokens
             else:
-                completions = _complete(model, tokenizer, rows, use_cache=True, **greedy)
+                completions = _complete(model, tokenizer, rows, use_cache=True, **options)
             yield from tokenizer.batch_decode(completions, skip_special_tokens=True)
     finally:
         model.for_training(use_gradient_checkpointing=model.device.type != "cpu")
