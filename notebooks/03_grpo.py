@@ -9,14 +9,30 @@
 # %% [markdown]
 # # 3. Train with GRPO
 #
-# GRPO samples several drafts for one prompt, scores them, and moves the model toward those that beat the group's
-# mean. It needs no answers, only a verifier. This notebook loads a model with Unsloth and teaches it how to write, but
-# not what to decide. GRPO then teaches the decision, first on rollouts that stop after the verdict and then on whole
-# drafts. Each stage is scored on held-out cases.
+# A **Suspicious Activity Report (SAR)** is what a bank files when it suspects money laundering. Here a small language
+# model first learns to write SARs from a careless teacher, who rounds totals and invents remarks. Then GRPO, with no
+# example of a good report, trains those habits out of it. Its only guide is the rubric `exact`, which checks each
+# sentence against the bank's ledger.
 #
-# If the kernel dies, run the notebook again with the same parameters: it goes on from the last checkpoint.
-# In Colab, choose a GPU runtime, set `PROJECT` below, and put `run_dir` on a mounted drive. The first cell says
-# when the runtime must restart.
+# **You will learn**
+#
+# - how to train with Unsloth and TRL on a reward that code computes;
+# - how one group of scores becomes advantages;
+# - how to tell a real gain from a higher number.
+#
+# **It takes** 20 minutes to read. [Training](../docs/training.md) gives the time that it runs for; the profile `smoke`
+# takes a few minutes and learns nothing. If the kernel dies, run it again: it goes on from its last checkpoint.
+#
+# | Term | Means |
+# |:--|:--|
+# | Finding | What an analyst concluded: the kind of laundering (its *typology*) and the rows that show it, or that all is normal |
+# | Warm start | Supervised steps before GRPO, in which the model imitates written examples |
+# | Rollout | One sampled answer. The rollouts for one prompt are a *group* |
+# | Advantage | How far a rollout's reward lies above its group's mean. GRPO makes those above it more likely |
+# | Held-out | Cases that training never sees |
+# | Greedy decoding | Always taking the likeliest next token |
+#
+# In Colab, choose a GPU runtime, fill in `PROJECT` in the folded cell below, and put `run_dir` on a mounted drive.
 
 # %% cellView="form" jupyter={"source_hidden": true}
 # @title Install: in Colab, set PROJECT to this project's "git+https://..." URL, or to an uploaded wheel or archive
@@ -48,8 +64,8 @@ elif not find_spec("reward"):
 # %% [markdown]
 # ## 3.1 Settings
 #
-# A profile sets everything, and `auto` chooses one from the hardware. `None` keeps the profile's value.
-# `docs/training.md` explains each parameter. The second cell prints the settings that result.
+# A *profile* is a set of settings for one kind of machine, and `auto` chooses one. To change a setting, open the folded
+# cell below. `None` there keeps the profile's value, and [the manual](../docs/training.md#profiles) explains each.
 
 # %% cellView="form" jupyter={"source_hidden": true} tags=["parameters"]
 # Parameters
@@ -96,13 +112,14 @@ use_vllm = None
 from sarkit.training.profiles import notebook_settings
 
 settings = notebook_settings(globals())
-settings.model_dump()
+print(f"Profile {settings.profile}: {settings.model_name}, trained on the rubric {settings.rubric}.")
 
 # %% [markdown]
 # ## 3.2 Data
 #
-# A training row is a prompt and a case. The case, with its label, goes to the reward and never to the model. Code does
-# the arithmetic: the prompt groups rows, totals them, and ends with a worksheet of figures. It gives no verdict.
+# A training row is a prompt and a case. The case, with its label, goes to the reward and never to the model. The prompt
+# lists the forms of [the report language](../docs/language.md), and code has done the arithmetic. In half of the
+# prompts a last line gives the finding. In the others, as here, the model must also decide.
 
 # %%
 from sarkit.training import data
@@ -149,7 +166,8 @@ def score_stage(stage: str) -> Evaluation:
     drafts = generate(model, tokenizer, prompts, settings.max_completion_tokens, fast_cpu=settings.fast_cpu)
     evaluation = evaluate(held_out, run.drafts(stage, held_out, drafts), settings.rubric)
     right = sum(scored.right for scored in evaluation.scored)
-    print(f"{stage}: mean reward {evaluation.reward}, {right} of {len(held_out)} decisions right")
+    full = sum(scored.result.total == 1 for scored in evaluation.scored)
+    print(f"{stage}: mean reward {evaluation.reward}; of {len(held_out)}, {right} decide rightly and {full} score 1")
     print(collapse(evaluation.decisions, sum(evaluation.undecided.values())))
     return evaluation
 
@@ -159,11 +177,17 @@ stages = {"base": score_stage("base")}
 # %% [markdown]
 # ## 3.5 Warm start
 #
-# When every sample scores 0, none beats the mean, and GRPO has nothing to follow. So a few supervised steps teach the
-# model to write a report and a no-filing note. They do not teach which to write: on the verdict's word, "File" and
-# "No" get the same loss in every case. Expect about half of the decisions to be right after this cell.
-#
-# `decision_steps` is 0 unless you ask for a supervised control, which is shown the true verdicts.
+# When every rollout scores 0, none beats the mean, and GRPO has nothing to follow. So supervised steps first teach the
+# model to write. The teacher has six planted habits, each in about two lessons of three: a rounded total, a made-up
+# row, no period, a stock reason, an invented remark, and no review statement. Here is one lesson.
+
+# %%
+if lessons := data.lessons(train, settings):
+    print(lessons[0][2])
+
+# %% [markdown]
+# The lessons do not teach what to decide: where the prompt has no finding, "File" and "No" get the same loss. Expect
+# about half of the decisions to be right after this cell.
 
 # %%
 from datasets import Dataset
@@ -178,8 +202,8 @@ def fit(trainer: SFTTrainer | GRPOTrainer) -> None:
     run.train(trainer)  # trainer.train(), from the last checkpoint
 
 
-lessons = [("decision", settings.decision_steps, data.decision_rows), ("sft", settings.sft_steps, data.sft_rows)]
-for stage, steps, make_rows in lessons:
+supervised = [("decision", settings.decision_steps, data.decision_rows), ("sft", settings.sft_steps, data.sft_rows)]
+for stage, steps, make_rows in supervised:
     if steps:
         rows = Dataset.from_list(make_rows(train, settings, tokenizer))
         args = SFTConfig(output_dir=str(run.folder / stage), **settings.sft_args(steps))
@@ -188,29 +212,23 @@ for stage, steps, make_rows in lessons:
 stages["warm_start"] = score_stage("warm_start") if run.metrics("sft") or run.metrics("decision") else stages["base"]
 
 # %% [markdown]
-# ## 3.6 GRPO on the verdict, then on whole drafts
+# ## 3.6 GRPO on the first line, then on whole drafts
 #
-# In a whole draft the decision is one token among a hundred, and each sample is slow to write. So the first stage stops
-# each rollout after `Decision: File SAR` or `Decision: No SAR`, and scores 1 for the right one. Each score is
-# divided by its group's mean, so a rare right answer counts for most. Without that, a model that cannot yet tell twins
-# apart drifts to one verdict for both, its groups tie, and it stops learning. The second stage scores whole drafts with
-# the rubric. The table has the arguments that each stage gives to `GRPOConfig`.
-
-# %%
-import pandas as pd
-
-configs = {"verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train)), "grpo": settings.grpo_args()}
-pd.DataFrame(configs)
+# In a whole draft the decision is one token among a hundred, and each rollout is slow to write. So a first stage, named
+# `verdict`, stops each rollout after a line such as `Decision: File SAR. Suspected layering`, and pays only for that
+# line. Each score is divided by its group's mean (`credit="relative"`), so a rare right answer counts for most. Without
+# that, a model that cannot yet tell the cases apart drifts to one decision for all, and stops learning.
 
 # %%
 from reward import trl_reward
-from sarkit.training.verdict import VERDICT
+from sarkit.training.verdict import FIRST_LINE
 
+configs = {"verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train)), "grpo": settings.grpo_args()}
 if settings.verdict_steps:
     trainer = GRPOTrainer(
         model=model,
         processing_class=tokenizer,
-        reward_funcs=[trl_reward(VERDICT, observe=run.observe, credit="relative")],
+        reward_funcs=[trl_reward(FIRST_LINE, observe=run.observe, credit="relative")],
         train_dataset=Dataset.from_list(data.verdict_rows(train, settings)),
         args=GRPOConfig(output_dir=str(run.folder / "verdict"), **configs["verdict"]),
     )
@@ -218,8 +236,7 @@ if settings.verdict_steps:
     stages["verdict"] = score_stage("verdict")
 
 # %% [markdown]
-# A report is harder to write than a note, so under plain scores a weak writer earns most by clearing everyone. With
-# split credit the decision is paid only for being right, and prose competes only with prose of the same decision.
+# Now the rubric scores whole drafts. No step has yet shown the model which of its habits are faults.
 #
 # Watch the reward, not the loss. Advantages sum to zero within a group, so a loss near 0 is normal.
 
@@ -238,14 +255,16 @@ stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages.get("ver
 # %% [markdown]
 # ## 3.7 One group, and the curves
 #
-# The table is the sampled group whose scores differ most, from the last stage that ran. GRPO moves the model toward
-# the samples with a positive advantage, and away from the others.
+# The table is the group whose rewards differ most, from the last stage that ran. `paid` is what the trainer is given,
+# which under plain credit is the reward itself. The line below the table has all that you need to work out each advantage.
 
 # %%
+import pandas as pd
 from IPython.display import display
 
 from reward import aml_reward, group_relative_advantage
 from reward.rubric.groups import credited
+from sarkit.notebook import table
 
 samples = pd.DataFrame(run.samples, columns=["stage", "step", "case_id", "decision", "wanted", "reward", "text"])
 if len(samples):
@@ -253,17 +272,13 @@ if len(samples):
     groups = [group for _, group in samples[samples.stage == last].groupby(["step", "case_id"])]
     group = max(groups, key=lambda group: group.reward.std())
     case = next(case for case in train if case.id == group.case_id.iloc[0])
-    results = [
-        aml_reward(case, case.assessment, text, VERDICT if last == "verdict" else settings.rubric)
-        for text in group.text
-    ]
-    paid = credited("relative" if last == "verdict" else settings.credit, case.assessment, results)
-    group = group.assign(
-        advantage=group_relative_advantage(paid, scale=configs[last]["scale_rewards"] == "group"),
-        failed=[", ".join(check.check_id.removeprefix("rubric_") for check in r.failures[:3]) for r in results],
-    )
-    with pd.option_context("display.max_colwidth", 80):
-        display(group[["wanted", "decision", "reward", "advantage", "failed"]].round(2))
+    rubric, credit = (FIRST_LINE, "relative") if last == "verdict" else (settings.rubric, settings.credit)
+    results = [aml_reward(case, case.assessment, text, rubric) for text in group.text]
+    paid, scaled = pd.Series(credited(credit, case.assessment, results)), configs[last]["scale_rewards"] == "group"
+    faults = [", ".join(dict.fromkeys(check.related_failure for check in result.failures)) for result in results]
+    rows = zip(group.decision, group.reward, paid, group_relative_advantage(paid, scaled), faults, strict=True)
+    display(table(dict(zip(["decision", "reward", "paid", "advantage", "faults"], row, strict=True)) for row in rows))
+    print(f"advantage = (paid - {paid.mean():.3f})" + (f" / {paid.std():.3f}, the mean and the deviation" * scaled))
 
 # %% [markdown]
 # The first plot is the warm start's loss. The others follow both GRPO stages, the second after the first: the score,
@@ -300,19 +315,33 @@ plt.show()
 # %% [markdown]
 # ## 3.8 Before and after
 #
-# The table has a row for each stage: its mean reward on the held-out cases, each dimension, and its errors.
-# The brackets are 95% intervals. If the paired interval includes 0, this run has not shown that GRPO helped.
-# Read the last four columns too: a model that always gives one decision can still have a fair mean reward.
-# Inventions are false claims, for each draft.
+# Here is the first held-out case that calls for a report, as the model wrote it before and after the steps on whole
+# drafts. Each sentence is marked as true, false, or unknown to the language.
 
 # %%
-for name, difference in compare(stages["grpo"], stages["warm_start"]).items():
-    print(f"GRPO minus warm start, {name}: {difference}")
-pd.DataFrame(
-    {"stage": stage, "reward": str(e.reward), **e.dimensions, "right": sum(s.right for s in e.scored) / len(held_out)}
-    | {"false filings": e.decisions.fp, "missed filings": e.decisions.fn, "inventions": e.inventions}
+from reward import check_report
+
+before, after = stages.get("verdict", stages["warm_start"]), stages["grpo"]
+shown = next((index for index, case in enumerate(held_out) if case.assessment.suspicious), 0)
+MARKS = {"true": "✅ true", "false": "❌ false", "unknown": "❓ unknown"}
+for name, scored in ("Before", before.scored[shown]), ("After", after.scored[shown]):
+    print(f"{name}: reward {scored.result.total:.2f}")
+    sentences = check_report(scored.case, scored.draft.text)[:30]
+    display(table({"Status": MARKS[s.status], "Sentence": s.text[:200], "Why": s.detail} for s in sentences))
+
+# %% [markdown]
+# One draft proves little, so the table has all held-out cases. The brackets are 95% intervals. If the paired one
+# includes 0, this run has not shown that the rubric helped. A model that always gives one decision can still have a
+# fair mean reward, so read the decisions too.
+
+# %%
+for name, difference in compare(after, before).items():
+    print(f"After minus before, {name}: {difference}")
+table(
+    {"Stage": stage, "Reward": f"{e.reward:.2f}", "Score 1": sum(s.result.total == 1 for s in e.scored)}
+    | {"Right decisions": sum(s.right for s in e.scored), "False filings": e.decisions.fp, "Missed": e.decisions.fn}
     for stage, e in stages.items()
-).round(2)
+)
 
 # %% [markdown]
 # A higher reward is no result until you know where it came from. The first table splits the change by check. The second
@@ -320,23 +349,10 @@ pd.DataFrame(
 
 # %%
 from sarkit.evaluation.changes import find_changes
-from sarkit.notebook import table
 
-for title, (header, *rows) in find_changes(stages["grpo"], stages["warm_start"]).tables().items():
+for title, (header, *rows) in find_changes(after, before).tables().items():
     print(title)
     display(table(dict(zip(header, row, strict=True)) for row in rows[:8]))
-
-# %% [markdown]
-# A mean hides what the model really writes. Here is one held-out case at each stage, with its first failed checks.
-
-# %%
-shown = next((index for index, case in enumerate(held_out) if case.assessment.suspicious), 0)
-print(prompts[shown][1]["content"])
-for stage, evaluation in stages.items():
-    scored = evaluation.scored[shown]
-    print(f"\n===== {stage}: {scored.result.total:.2f}\n{scored.draft.text[:700]}\n")
-    for check in scored.result.failures[:4]:
-        print(f"  x {check.check_id}: {check.detail}")
 
 # %% [markdown]
 # ## 3.9 Save and reload
@@ -374,48 +390,41 @@ print(f"The reloaded adapter differs from the base: logits by up to {difference:
 # sar-reward export runs/latest --out merged                            # a model that plain transformers loads
 # ```
 #
-# `04_evaluate` shows how far figures on generated cases can be trusted. `05_sandbox` tries a change to the reward
-# in seconds, before you spend a run on it.
+# [04_evaluate](04_evaluate.ipynb) trains the same start on the other rubrics, and compares them.
+# [05_sandbox](05_sandbox.ipynb) tries a change to the reward in seconds, before you spend a run on it.
 #
 # ## Exercises
 #
-# None needs more training.
+# None needs more training. Predict first, then run the cell, then check.
 #
-# **1.** The eight samples of a group all score 0.9. What does the model learn from them? And if all score 0.1?
-#
+# **1.** The eight rollouts of a group all score 0.9. What does the model learn from them? And if all score 0.1?
+
+# %%
+for reward in (0.9, 0.1):
+    print(group_relative_advantage([reward] * 8))
+
+# %% [markdown]
 # <details><summary>Solution</summary>
 #
 # Nothing, both times. Each advantage is a distance from the group's mean, so all are 0. GRPO cannot mend a mistake
-# that every sample makes, which is why the warm start must leave some variety.
+# that every rollout makes, which is why the teacher is careless only most of the time.
 #
 # </details>
+#
+# **2.** Which of the teacher's six habits can the rubric `basic` see? Will it tell the stages apart as well as `exact`?
+
+# %%
+table(
+    {"Stage": stage}
+    | {name: evaluate(held_out, [s.draft for s in e.scored], name).reward.mean for name in ("basic", "exact")}
+    for stage, e in stages.items()
+)
 
 # %% [markdown]
-# **2.** Which checks does the trained model fail most often on the held-out cases?
-#
 # <details><summary>Solution</summary>
 #
-# ```python
-# from collections import Counter
-#
-# failed = Counter(check.check_id for scored in stages["grpo"].scored for check in scored.result.failures)
-# failed.most_common(5)
-# ```
-#
-# </details>
-
-# %% [markdown]
-# **3.** Score the same drafts under `basic`. Would that rubric have told the stages apart in the same way?
-#
-# <details><summary>Solution</summary>
-#
-# ```python
-# for stage, evaluation in stages.items():
-#     written = [scored.draft for scored in evaluation.scored]
-#     print(stage, evaluate(held_out, written, "basic").reward, evaluation.reward, sep="   ")
-# ```
-#
-# `basic` reads no amount and no decision, so a stage that has learned only the layout can already score well under it.
+# Two: the made-up row and the missing review statement. `basic` reads no amount, no reason and no decision, and it marks
+# down a true note for having few headings. So it can rank a better model lower.
 #
 # </details>
 

@@ -1,7 +1,7 @@
 """Which runs are trained, and which of their models meet which test cases.
 
-Every run is `03_grpo` with the `cpu` profile and these changes. The main run, `triage`, is `make run`. The others take its
-weights from just before its steps on whole drafts. Settings are chosen on held-out cases, and no run sees the split `test`.
+Every run is `03_grpo` with the `cpu` profile and these changes. The main run, `triage`, is `make run`. The others start
+from its weights before the steps on whole drafts. No run sees the split `test`, and no setting is chosen on it.
 """
 
 from typing import Any, NamedTuple

@@ -124,11 +124,8 @@ class Results:
         return [
             {"Model": name}
             | {f"`{r}`": f"{self.evaluation(plan.MODELS[name], 'finding', r).reward.mean:.2f}" for r in NAMES}
-            | {
-                "Wholly true": f"{wholly_true(evaluation):.2f}",
-                "Filed": f"{fmean(s.filed for s in evaluation.scored):.0%}",
-            }
-            for name, evaluation in self.models().items()
+            | {"Wholly true": f"{wholly_true(e):.2f}", "Filed": f"{fmean(s.filed for s in e.scored):.0%}"}
+            for name, e in self.models().items()
         ]
 
     def gains(self) -> Table:
@@ -158,9 +155,8 @@ class Results:
     def learning(self, task: str) -> Table:
         """On `triage`, each stage and two rules on the test cases. On `draft`, the trained model on each set."""
         if task == "draft":
-            sets = {
-                n: self.evaluation(plan.TRAINED, c) for n, c in plan.WITH_FINDING.items() if self._has(plan.TRAINED, c)
-            }
+            kept = ((name, cases) for name, cases in plan.WITH_FINDING.items() if self._has(plan.TRAINED, cases))
+            sets = {name: self.evaluation(plan.TRAINED, cases) for name, cases in kept}
             return [
                 {"With a finding": name, "`exact`": f"{e.reward:.2f}", "Wholly true": f"{wholly_true(e):.2f}"}
                 for name, e in sets.items()

@@ -1,4 +1,4 @@
-"""The reward of a rollout that stops after its first line: the decision and, in a filing, the typology."""
+"""The rewards of a rollout that stops after its first line: the decision and, in a filing, the typology."""
 
 from functools import partial
 
@@ -6,13 +6,7 @@ from reward.language import FORMS
 from reward.rubric.core import Check, Rubric
 from reward.rubric.exact import decision, right_typology
 
-VERDICT = Rubric(
-    "verdict",
-    "2",
-    (
-        Check("verdict_right", "verdict", partial(decision, 0, 0), "wrong_decision"),
-        Check("typology_right", "verdict", right_typology, "wrong_typology", weight=0.5),
-    ),
-    {"verdict": 1},
-    forms=FORMS,
-)
+_DECISION = Check("verdict_right", "verdict", partial(decision, 0, 0), "wrong_decision")
+_TYPOLOGY = Check("typology_right", "verdict", right_typology, "wrong_typology", weight=0.5)
+VERDICT = Rubric("verdict", "2", (_DECISION,), {"verdict": 1}, forms=FORMS)
+FIRST_LINE = Rubric("first_line", "1", (_DECISION, _TYPOLOGY), {"verdict": 1}, forms=FORMS)

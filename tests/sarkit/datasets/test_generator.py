@@ -177,7 +177,7 @@ def test_every_lesson_is_true_and_its_first_line_decides(generated, cafe, broker
     for case in [cafe, broker, *generated[:150], *map(renumbered, generated[150:250])]:
         text = lesson(case)
         assert aml_reward(case, case.assessment, text).total == 1, text
-        assert text.splitlines()[0] == f"Decision: {'File' if case.assessment.suspicious else 'No'} SAR"
+        assert text.startswith(f"Decision: {'File' if case.assessment.suspicious else 'No'} SAR.")
         assert "about $" not in text
 
 

@@ -1,11 +1,13 @@
 import math
 import re
+from random import Random
 
 import pytest
 
-from reward import Case
+from reward import Case, aml_reward
 from sarkit.datasets.generator import generate_cases
-from sarkit.datasets.lessons import lesson
+from sarkit.datasets.lessons import HABITS, careless_lesson, lesson
+from sarkit.datasets.old_prompts import second_prompt
 from sarkit.datasets.prompts import build_prompt
 from sarkit.datasets.worksheet import worksheet
 
@@ -70,15 +72,18 @@ def test_an_odd_ledger_still_gives_finite_figures():
 
 def test_a_prompt_by_hand(cafe):
     assert build_prompt(cafe, "draft", other_rows=1)[1]["content"].splitlines()[1:] == [
-        "Evidence, $28,750 in, Feb 9 to Feb 12, 2026:",
-        "[T002] Feb 9: $9,400 cash in | Mill Road branch",
-        "[T003] Feb 10: $9,750 cash in | Station branch",
-        "[T005] Feb 12: $9,600 cash in | Mill Road branch",
-        "Other rows, 2026:",
-        "[T001] Feb 5: $2,240.75 card from Tillpoint Settlements",
+        "Evidence:",
+        "[T002] Feb 9: $9,400 cash deposit at Mill Road branch.",
+        "[T003] Feb 10: $9,750 cash deposit at Station branch.",
+        "[T005] Feb 12: $9,600 cash deposit at Mill Road branch.",
+        "Transactions total $28,750 in. Feb 9 to Feb 12, 2026. Mill Road branch and Station branch.",
+        "Just under $10,000: 3. Money in: 3.6 times.",
+        "Other rows:",
+        "[T001] Feb 5: $2,240.75 card from Tillpoint Settlements.",
         "And 2 more, $2,212.30 out.",
-        "Worksheet: Largest: [T003]. Senders: 1. Payees: 2. Cash just under $10,000: 3. Over it: 0. "
-        "Passed on, against the profile's month: 0%.",
+        "Worksheet: Largest: [T003]. Largest receipt: $9,750, 80% stayed. Largest cash deposit: $9,750. "
+        "All money in: 3.9 times $8,000. Senders: 1. Payees: 2. Cash just under $10,000: 3. Over it: 0. "
+        "Passed on, against the profile's month: 0.0 times.",
         "Finding: structuring.",
     ]
 
@@ -89,5 +94,38 @@ def test_a_triage_prompt_keeps_the_rows_that_matter_without_the_label(rows):
         prompt = build_prompt(case.model_copy(update={"assessment": None}), "triage", other_rows=2)
         assert prompt == build_prompt(case, "triage", other_rows=2)
         content = prompt[1]["content"]
-        assert len(content.splitlines()) < 16
+        assert len(content.splitlines()) < 20
         assert set(re.findall(r"\$[\d,]*\d|\[T\d+\]", lesson(case))) <= set(re.findall(r"\$[\d,]*\d|\[T\d+\]", content))
+
+
+def test_a_prompt_holds_each_figure_that_the_true_report_needs(generated, cafe, broker):
+    figure = re.compile(r"\d(?:[\d,.]*\d)?")
+    for case in [cafe, broker, *generated[:200], *generate_cases(6, rows=200)]:
+        content = build_prompt(case, "draft", other_rows=2)[1]["content"]
+        assert set(figure.findall(lesson(case))) <= set(figure.findall(content)), content
+
+
+def best_single_word(cases, prompt):
+    """The accuracy of the best rule that files if one word is there, or if it is not. A figure counts by its format."""
+    said = [set(re.sub(r"\d[\d,]*", "9", prompt(case)[1]["content"]).split()) for case in cases]
+    labels = [case.assessment.suspicious for case in cases]
+    agree = (
+        sum((word in words) == label for words, label in zip(said, labels, strict=True)) for word in set().union(*said)
+    )
+    return max(max(count, len(cases) - count) for count in agree) / len(cases)
+
+
+def test_no_single_word_or_format_predicts_the_label(generated):
+    assert best_single_word(generated, lambda case: build_prompt(case, "triage", other_rows=2)) < 0.65
+    assert best_single_word(generated, lambda case: second_prompt(case, "triage", 2)) > 0.75
+
+
+def test_each_habit_is_planted_often_and_never_seen_in_a_true_report(generated):
+    for name, habit in HABITS.items():
+        cases = [case for case in generated[:200] if habit.in_notes or case.assessment.suspicious]
+        assert 0.5 < sum(habit.shows(case, careless_lesson(case)) for case in cases) / len(cases) < 0.8, name
+        assert not any(habit.shows(case, lesson(case)) for case in cases), name
+        for case in cases[:20]:
+            assert (
+                aml_reward(case, case.assessment, habit.plant(case, lesson(case), Random(case.id)), "exact").total < 1
+            )

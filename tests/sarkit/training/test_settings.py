@@ -5,14 +5,15 @@ import os
 
 import pytest
 
-from reward import Assessment, InputError, aml_reward, binary_eval
+from reward import Assessment, InputError, aml_reward, binary_eval, write_report
 from sarkit.datasets.generator import generate_cases
+from sarkit.files import write_drafts
 from sarkit.training import machine
-from sarkit.training.data import balanced, grpo_rows
+from sarkit.training.data import balanced, grpo_rows, lessons
 from sarkit.training.monitor import collapse, warning_signs
 from sarkit.training.profiles import PROFILES, choose_settings, notebook_settings, profile_settings
 from sarkit.training.runs import WHOLE, Run
-from sarkit.training.verdict import VERDICT
+from sarkit.training.verdict import FIRST_LINE, VERDICT
 
 
 @pytest.fixture(autouse=True)
@@ -118,7 +119,8 @@ def test_twins_come_together(generated):
 @pytest.mark.parametrize("name", PROFILES)
 def test_the_verdict_is_learnt_by_reward_where_the_task_and_the_rubric_have_one(name):
     usual, draft, basic = (profile_settings(name, **given) for given in ({}, {"task": "draft"}, {"rubric": "basic"}))
-    assert (usual.task, usual.credit, usual.decision_steps, usual.even_odds) == ("triage", "split", 0, True)
+    assert (usual.task, usual.credit, usual.decision_steps, usual.even_odds) == ("triage", "plain", 0, True)
+    assert usual.rubric == "exact" and not profile_settings(name, start_from="a").even_odds
     assert usual.verdict_steps > draft.verdict_steps == basic.verdict_steps == 0 and basic.credit == "plain"
     assert not profile_settings(name, decision_steps=3).even_odds and not draft.even_odds
 
@@ -132,11 +134,50 @@ def test_a_short_rollout_is_paid_only_for_stating_the_right_verdict(cafe, text, 
     assert paid == [suspicious, normal]
 
 
+def test_a_first_line_is_paid_for_its_typology_too(cafe):
+    lines = ["File SAR. Suspected structuring", "File SAR. Suspected layering", "No SAR. Suspected structuring"]
+    paid = [aml_reward(cafe, cafe.assessment, f"Decision: {line}", FIRST_LINE).total for line in [*lines, "No SAR"]]
+    assert paid == pytest.approx([1, 2 / 3, 1 / 3, 0])
+
+
+def test_the_teacher_is_careless_careful_or_a_file(generated, tmp_path):
+    def taught(teacher):
+        return lessons(generated[:20], profile_settings("smoke", teacher=teacher))
+
+    assert all(text == write_report(case) for case, _, text in taught("careful"))
+    assert sum(text == write_report(case) for case, _, text in taught("careless")) < 3
+    write_drafts(tmp_path / "own.jsonl", generated[:2], ["one", "two"])
+    assert {text for _, _, text in taught(str(tmp_path / "own.jsonl"))} == {"one", "two"}
+    write_drafts(tmp_path / "own.jsonl", generated[30:31], ["one"])
+    for teacher, message in (str(tmp_path / "own.jsonl"), "not a training case"), ("carless", "careless, careful or"):
+        with pytest.raises(InputError, match=message):
+            taught(teacher)
+
+
+def test_a_run_of_the_second_release_keeps_its_prompt(cafe, tmp_path):
+    old = {"format": 1, "prompt": 2, "settings": {"profile": "cpu", "gpu": False, "other_rows": 1}, "finished": True}
+    (tmp_path / "run.json").write_text(json.dumps(old))
+    run = Run(tmp_path)
+    assert run.settings.teacher == "careful"
+    assert run.prompt(cafe, "draft")[1]["content"].splitlines()[1:] == [
+        "Evidence, $28,750 in, Feb 9 to Feb 12, 2026:",
+        "[T002] Feb 9: $9,400 cash in | Mill Road branch",
+        "[T003] Feb 10: $9,750 cash in | Station branch",
+        "[T005] Feb 12: $9,600 cash in | Mill Road branch",
+        "Other rows, 2026:",
+        "[T001] Feb 5: $2,240.75 card from Tillpoint Settlements",
+        "And 2 more, $2,212.30 out.",
+        "Worksheet: Largest: [T003]. Senders: 1. Payees: 2. Cash just under $10,000: 3. Over it: 0. "
+        "Passed on, against the profile's month: 0%.",
+        "Finding: structuring.",
+    ]
+
+
 def test_whole_drafts_mix_in_findings_and_never_hide_the_evidence(generated):
     def with_finding(cases):
         return ["\nFinding: " in row["prompt"][1]["content"] for row in grpo_rows(cases, profile_settings("cpu"))]
 
-    assert with_finding(generated[:20]) == ([False] * 8 + [True] * 2) * 2
+    assert with_finding(generated[:20]) == [False, False, True, True] * 5
     case = generate_cases(1, rows=50)[0]
     petty = Assessment(typology="fraud", evidence=[min(case.transactions, key=lambda t: t.amount).id])
     assert with_finding([case.model_copy(update={"assessment": petty})]) == [True]
