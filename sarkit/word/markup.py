@@ -91,7 +91,9 @@ class Styles:
     def text(self, run: Element, paragraph: Element) -> str:
         """Raised digits stay raised, so that a footnote's mark never joins the figure before it."""
         text = "".join(map(_printed, within(run, "t", "sym", "ddList", "checkBox", "txbxContent", *SPACING)))
-        return text.translate(RAISED) if self._of_run(run, paragraph, "w:vertAlign") == "superscript" else text
+        align, height = (self._of_run(run, paragraph, name) or "" for name in ("w:vertAlign", "w:position"))
+        is_lifted = len(text.strip()) <= 2 and height.isdecimal() and int(height) >= 6  # half points, from LibreOffice
+        return text.translate(RAISED) if align == "superscript" or is_lifted else text
 
     def heading(self, paragraph: Element) -> str:
         """Word stores the built-in styles under their English names, whatever its language."""
@@ -104,6 +106,9 @@ class Styles:
         if (own := self.defined.get(("num", list_id))) is None:
             return ""
         shared = self.defined.get(("abstractNum", value(own, "w:abstractNumId")))
+        if style := value(shared, "w:numStyleLink"):  # the levels are those of a list style
+            linked = self.defined.get(("num", self._inherited(style, "w:pPr/w:numPr/w:numId")))
+            shared = self.defined.get(("abstractNum", value(linked, "w:abstractNumId")))
         restart = value(own, f"w:lvlOverride[@w:ilvl='{int(depth)}']/w:startOverride")
 
         def setting(level: int, name: str) -> str:

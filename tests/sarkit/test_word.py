@@ -50,6 +50,7 @@ STYLES = """
 <w:style w:styleId="Guidance"><w:rPr><w:vanish/></w:rPr></w:style>
 <w:style w:styleId="Tip"><w:basedOn w:val="Guidance"/></w:style>
 <w:style w:styleId="Loop"><w:basedOn w:val="Loop"/></w:style>
+<w:style w:styleId="Steps"><w:pPr><w:numPr><w:numId w:val="50"/></w:numPr></w:pPr></w:style>
 <w:style w:styleId="Mark"><w:rPr><w:vertAlign w:val="superscript"/></w:rPr></w:style>
 """
 LEVELS = [("decimal", "%1."), ("lowerLetter", "(%2)"), ("upperRoman", "%1.%3"), ("chineseCounting", "%4、")]
@@ -60,6 +61,8 @@ LISTS = f"""
         for n, (style, label) in enumerate(LEVELS)
     )
 }</w:abstractNum>
+<w:abstractNum w:abstractNumId="52"><w:numStyleLink w:val="Steps"/></w:abstractNum>
+<w:num w:numId="52"><w:abstractNumId w:val="52"/></w:num>
 <w:num w:numId="50"><w:abstractNumId w:val="50"/></w:num>
 <w:num w:numId="51"><w:abstractNumId w:val="50"/>
 <w:lvlOverride w:ilvl="0"><w:startOverride w:val="7"/></w:lvlOverride></w:num>
@@ -134,6 +137,10 @@ READ = {
     ),
     "superscript": (paragraph("$22,000", run("3", RAISED), " on May 3", run("rd", RAISED)), "$22,000³ on May 3rd"),
     "raised by a style": (paragraph("$5", run("12", '<w:rStyle w:val="Mark"/>')), "$5¹²"),
+    "raised by its position": (
+        paragraph("$5", run("0", '<w:position w:val="1"/>'), run("3", '<w:position w:val="8"/>')),
+        "$50³",
+    ),
     "page break": (paragraph("$9,400", '<w:r><w:br w:type="page"/></w:r>', "12 wires"), "$9,400\n12 wires"),
     "break before a heading": (
         paragraph('<w:r><w:br w:type="page"/></w:r>', "Why", look='<w:pStyle w:val="Heading1"/>'),
@@ -160,6 +167,7 @@ READ = {
         "1. x\n(a) x\n(b) x\n1.I x\n1.II x\n一、 x\n2. x\n(a) x\n7. x\n8. x",
     ),
     "numbers of a style": (paragraph("x", look='<w:pStyle w:val="ListNumber"/>') * 2, "1. x\n2. x"),
+    "numbers of a list style": (item("x", 52) * 2, "1. x\n2. x"),
     "merged downward": (
         table(HEAD, row(cell("May 3", '<w:vMerge w:val="restart"/>'), "$1"), row(cell("", "<w:vMerge/>"), "$2")),
         f"{RULE}| May 3 | $1 |\n| May 3 | $2 |",
