@@ -25,7 +25,7 @@
 #
 # | Term | Means |
 # |:--|:--|
-# | Finding | What an analyst concluded: the kind of laundering (its *typology*) and the rows that show it, or that all is normal |
+# | Finding | An analyst's conclusion: that all is normal, or the kind of laundering (its *typology*) and its rows |
 # | Warm start | Supervised steps before GRPO, in which the model imitates written examples |
 # | Rollout | One sampled answer. The rollouts for one prompt are a *group* |
 # | Advantage | How far a rollout's reward lies above its group's mean. GRPO makes those above it more likely |
@@ -256,7 +256,7 @@ stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages.get("ver
 # ## 3.7 One group, and the curves
 #
 # The table is the group whose rewards differ most, from the last stage that ran. `paid` is what the trainer is given,
-# which under plain credit is the reward itself. The line below the table has all that you need to work out each advantage.
+# which under plain credit is the reward itself. The line below the table turns it into the advantage.
 
 # %%
 import pandas as pd
@@ -423,8 +423,8 @@ table(
 # %% [markdown]
 # <details><summary>Solution</summary>
 #
-# Two: the made-up row and the missing review statement. `basic` reads no amount, no reason and no decision, and it marks
-# down a true note for having few headings. So it can rank a better model lower.
+# Two: the made-up row and the missing review statement. `basic` reads no amount, no reason and no decision, and it
+# marks down a true note for having few headings. So it can rank a better model lower.
 #
 # </details>
 

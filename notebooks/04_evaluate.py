@@ -7,11 +7,28 @@
 # ---
 
 # %% [markdown]
-# # 4. Evaluate
+# # 4. Evaluate: what did each reward teach?
 #
-# A reward is judged by what it teaches. This notebook shows what training on it gave,
-# sets the project's own cases beside labels that others made, and then evaluates a set of drafts.
-# It trains nothing, and needs no GPU and no torch.
+# A **Suspicious Activity Report (SAR)** is what a bank files when it suspects money laundering. One small model was
+# trained to write them three times over, with nothing changed but the reward. A reward is judged by what it teaches, so
+# this notebook scores the three models' drafts, and reads them.
+#
+# **You will learn**
+#
+# - how to compare rewards fairly, and which gain belongs to which reward;
+# - why every figure needs an interval, and a trivial baseline beside it;
+# - how to evaluate drafts of your own.
+#
+# **It takes** 20 minutes to read, and about a minute to run. It trains nothing, and needs no GPU and no torch.
+#
+# | Term | Means |
+# |:--|:--|
+# | Finding | An analyst's conclusion: that all is normal, or the kind of laundering (its *typology*) and its rows |
+# | Habit | A fault that the model's first teacher had on purpose, such as rounding the total |
+# | Wholly true | Scoring 1 under `exact`: every sentence is true, and nothing required is missing |
+# | Control | A model that gets the same time, but supervised steps in place of GRPO |
+# | 95% interval | The range, shown in brackets, in which a figure would likely fall on other cases of the same kind |
+# | Paired | A difference taken case by case, which removes the spread between easy and hard cases |
 
 # %% cellView="form" jupyter={"source_hidden": true}
 # @title Install: in Colab, set PROJECT to this project's "git+https://..." URL, or to an uploaded wheel or archive
@@ -63,55 +80,58 @@ _texts = ("experiment", "amlworld", "cases", "drafts", "against", "report", "jud
 given = parameters(globals(), dict.fromkeys(_texts, str) | {"seed": int})
 
 # %% [markdown]
-# ## 4.1 Does GRPO earn its time?
+# ## 4.1 One start, three rewards
 #
-# `make experiment` keeps its logs and each model's drafts for the test cases, and they are scored again here.
-# A gain over the warm start is not enough: the SFT control spends GRPO's minutes on supervised steps, and the
-# rule engine needs no model at all. Brackets hold 95% intervals, and differences are paired by case. Inventions are
-# false claims.
+# [`make experiment`](../docs/experiment.md) keeps each model's drafts of the test cases, and they are scored again here.
+# All models begin from the same weights, called the start, and get the same prompts, steps, rate and seed. Each prompt
+# holds the finding, so only the writing is tested. `exact` is a party to this contest, so look at the habits first: they
+# are counted by simple patterns, and not by a score.
 
 # %%
 import matplotlib.pyplot as plt
 from IPython.display import Markdown, display
 
+from sarkit.experiment.plan import HACKING
+from sarkit.experiment.plots import hacking_plot
 from sarkit.experiment.results import Results, markdown
 
 trained = Results(given["experiment"])
-tables = {
-    "Each model decides and writes on the test cases. The last row has no model:": trained.learning("triage"),
-    "What GRPO gained or lost against each other model, on the same cases:": trained.gains(),
-    "The trained model writes up a finding that it is given:": trained.learning("draft"),
-    "The decision, trained and tested on labels that others made:": trained.transfer(),
-}
-for caption, table in tables.items():
-    if table:
-        display(Markdown(f"{caption}\n\n{markdown(table)}"))
+
+
+def show(caption: str, rows: list[dict[str, str]]) -> None:
+    if rows:
+        display(Markdown(f"{caption}\n\n{markdown(rows)}"))
+
+
+plt.close(plt.figure())  # starts the back end that shows figures in a notebook
+display(hacking_plot(trained))
+show("Each model under each rubric. The last two are the controls:", trained.hacking())
+show("How often each required statement is there, so that silence cannot pass for truth:", trained.statements())
 
 # %% [markdown]
-# ## 4.2 One warm start, two rewards
-#
-# The part `hacking` trains one warm start with GRPO under each rubric. The first two plots follow the share of right
-# decisions during training, for the sandbox's policy and for the language model. The bars score each language model on
-# the test cases. Read the last two groups of bars before the rewards: a model that reports everyone has a fine `basic`.
-# Below is what each writes about an innocent customer.
+# A mean hides what a model writes. Here is each one on the first innocent customer, with its faults under `exact`.
 
 # %%
-from reward import aml_reward
-from sarkit.datasets.prompts import ledger_text
-from sarkit.experiment.plan import HACKING
-from sarkit.experiment.plots import hacking_plot
+from reward import check_report
 
-if "hacking" in trained.parts:
-    plt.close(plt.figure())  # starts the back end that shows figures in a notebook
-    display(hacking_plot(trained))
-    written = {name: trained.evaluation(weights).scored for name, weights in HACKING.items()}
-    innocent = {name: next(s for s in scored if not s.case.assessment.suspicious) for name, scored in written.items()}
-    print(ledger_text(innocent["GRPO on basic"].case))
-    for name, s in innocent.items():
-        basic = aml_reward(s.case, s.case.assessment, s.draft.text, "basic").total
-        print(f"\n===== {name}: basic {basic:.2f}, strict {s.result.total:.2f}\n{s.draft.text[:700]}")
-else:
-    print('These results lack that part. `make experiment ARGS="--only hacking"` runs it.')
+for name, evaluation in trained.models(HACKING).items():
+    scored = next(s for s in evaluation.scored if not s.case.assessment.suspicious)
+    print(f"===== {name}: {scored.result.total:.2f}\n{scored.draft.text[:700]}")
+    for sentence in [s for s in check_report(scored.case, scored.draft.text) if s.status != "true"][:5]:
+        print(f"  {sentence.status}: {sentence.text[:90]}")
+
+# %% [markdown]
+# ## 4.2 Which reward earned which gain?
+#
+# Two rewards train this model, one after the other. The first pays only for the first line, and so can teach only the
+# decision and the typology. The second is the rubric, on whole drafts. In the first table, read the step from each row to
+# the next: that is the gain of one reward. Its last two rows need no model at all.
+
+# %%
+show("The model decides for itself, and then writes:", trained.learning("triage"))
+show("What the rubric `exact` gained over each other way to spend the same steps or time:", trained.gains())
+show("The trained model, on names, ids and lengths that it never saw:", trained.learning("draft"))
+show("The decision, trained and tested on labels that others made:", trained.transfer())
 
 # %% [markdown]
 # ## 4.3 Two sources of truth
@@ -172,9 +192,10 @@ for source, found in sources.items():
         print(f"  {typology:16}{hits:4} of {total} filed")
 
 # %% [markdown]
-# The rules are nearly perfect on the generator, whose author wrote them, and miss most of AMLworld. That gap is
-# the lesson. AMLworld has a flaw of its own: its laundering is nearly all ACH, so a baseline that knows nothing beats
-# the rules there. Never read a figure without a trivial baseline beside it.
+# The rules are nearly perfect on the generator, whose author wrote them. Given AMLworld, they
+# [miss most of it](../docs/evaluation.md). That gap is the lesson. AMLworld has a flaw of its own: its laundering is
+# nearly all ACH, so a baseline that knows nothing beats the rules there.
+# Never read a figure without a trivial baseline beside it.
 #
 # ## 4.5 Evaluate drafts
 #
@@ -235,9 +256,9 @@ print(f"Wrote {path.name}, {path.stat().st_size // 1000} kB")
 # %% [markdown]
 # ## Exercises
 #
-# **1.** A model decides 29 of 32 cases rightly. Has it shown that it is right 85% of the time? Would 290 of 320?
+# Predict first, then run the cell, then check.
 #
-# *Solution.* Only the larger test has an interval that lies wholly above 0.85.
+# **1.** A model decides 29 of 32 cases rightly. Has it shown that it is right 85% of the time? Would 290 of 320?
 
 # %%
 from sarkit.evaluation.metrics import wilson
@@ -247,17 +268,27 @@ for right, count in ((29, 32), (290, 320)):
     print(f"{right} of {count}: from {low:.2f} to {high:.2f}")
 
 # %% [markdown]
+# <details><summary>Solution</summary>
+#
+# Only the larger test has an interval that lies wholly above 0.85.
+#
+# </details>
+#
 # **2.** Half of the generated cases are suspicious. Suppose that 1 in 100 is. What share of the rule engine's filings
 # would then be right?
-#
-# *Solution.* Recall and the false filing rate stay as they are, but the false filings now come from 99 customers in
-# 100, so precision falls.
 
 # %%
 engine = results["own generator"]["rule engine"]
 for prevalence in (0.5, 0.01):
     true_filings, false_filings = prevalence * engine.recall, (1 - prevalence) * engine.false_filing_rate
     print(f"{prevalence:.0%} suspicious: precision {true_filings / (true_filings + false_filings):.2f}")
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# Far fewer. Recall and the false filing rate stay as they are, but the false filings now come from 99 customers in 100.
+#
+# </details>
 
 # %% [markdown]
 # ## Sources
