@@ -1,6 +1,7 @@
 """`import`, `dataset` and `write`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from random import Random
@@ -19,6 +20,8 @@ from sarkit.datasets.prompts import training_rows, write_rows
 from sarkit.datasets.splits import split_cases
 from sarkit.files import DraftRecord, to_json, write_lines
 
+UNSET: tuple[object, ...] = (None, "", (), [])
+
 
 class TaskName(StrEnum):
     draft = "draft"
@@ -31,6 +34,7 @@ class LanguageName(StrEnum):
 
 
 def import_files(
+    context: typer.Context,
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV or xlsx ledgers, or AMLworld or SAML-D.")
     ],
@@ -46,7 +50,7 @@ def import_files(
     day_first: Annotated[bool | None, Option("--day-first/--month-first", help="How to read 03/04/2026.")] = None,
     decimal_comma: Annotated[bool | None, Option("--decimal-comma/--decimal-point", help="How to read 1.234.")] = None,
     encoding: Annotated[str | None, Option(help="The encoding, if it is detected wrongly.")] = None,
-    all_incoming: Annotated[bool, Option("--all-incoming", help="Amounts with no sign are all receipts.")] = False,
+    all_incoming: Annotated[bool | None, Option("--all-incoming", help="Amounts with no sign are receipts.")] = None,
     eval_out: Annotated[
         Path | None, Option(help="Hold cases out in this file, sharing no account with the rest.")
     ] = None,
@@ -57,15 +61,15 @@ def import_files(
     flip_signs: Annotated[
         bool | None, Option("--flip-signs/--no-flip-signs", help="Whether positive amounts are charges, as on a card.")
     ] = None,
-    in_word: Annotated[list[str] | None, Option(help="A direction that means money in. Repeatable.")] = None,
-    out_word: Annotated[list[str] | None, Option(help="A direction that means money out. Repeatable.")] = None,
+    in_words: Annotated[list[str] | None, Option("--in-word", help="A direction that is money in. Repeatable.")] = None,
+    out_words: Annotated[list[str] | None, Option("--out-word", help="One that is money out. Repeatable.")] = None,
     skip: Annotated[
         list[str] | None, Option(metavar="COLUMN=VALUE", help="Leave out these rows; * is any text. Repeatable.")
     ] = None,
     keep: Annotated[
         list[str] | None, Option(metavar="COLUMN=VALUE", help="These rows are transactions after all. Repeatable.")
     ] = None,
-    drop_repeats: Annotated[bool, Option("--drop-repeats", help="Count a row that is there twice once.")] = False,
+    drop_repeats: Annotated[bool | None, Option("--drop-repeats", help="Count a repeated row once.")] = None,
     allow_currency: Annotated[list[str] | None, Option(help="A currency that is not built in. Repeatable.")] = None,
     options_file: Annotated[
         Path | None, Option("--options", metavar="TOML", help="A file of these options. Flags override it.")
@@ -76,24 +80,14 @@ def import_files(
 
     keep_inputs([out, eval_out], [*files, profiles, findings, options_file])
     saved = load_options(options_file) if options_file else LedgerOptions()
+    flags = {name: value for name, value in context.params.items() if name in vars(saved) and value not in UNSET}
     columns = {role: names[-1] for role, names in _pairs("--column", column, "date=Booked").items()}
-    options = LedgerOptions(
-        columns={**saved.columns, **columns},
-        account=account or saved.account,
-        currency=currency or saved.currency,
-        day_first=saved.day_first if day_first is None else day_first,
-        decimal_comma=saved.decimal_comma if decimal_comma is None else decimal_comma,
-        encoding=encoding or saved.encoding,
-        all_incoming=all_incoming or saved.all_incoming,
-        date_format=date_format or (saved.date_format if day_first is None else None),
-        flip_signs=saved.flip_signs if flip_signs is None else flip_signs,
-        in_words=in_word or saved.in_words,
-        out_words=out_word or saved.out_words,
-        skip=_pairs("--skip", skip, "Status=Declined", saved.skip),
-        keep=_pairs("--keep", keep, "Status=Pending", saved.keep),
-        drop_repeats=drop_repeats or saved.drop_repeats,
-        allow_currencies=allow_currency or saved.allow_currencies,
-    )
+    flags["columns"] = {**saved.columns, **columns}
+    flags["skip"] = _pairs("--skip", skip, "Status=Declined", saved.skip)
+    flags["keep"] = _pairs("--keep", keep, "Status=Pending", saved.keep)
+    if day_first is not None:
+        flags["date_format"] = date_format
+    options = replace(saved, **flags)  # a flag's parameter has the name of its option
     imported = import_cases(files, options, profiles=profiles, findings=findings, seed=seed)
     parts = (
         dict(zip((out, eval_out), split_cases(imported.cases, eval_share, seed), strict=True))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from reward.case import Case, InputError, Subject, Transaction
 from reward.files import validated
@@ -11,8 +11,7 @@ from sarkit.importers.entries import Entry, account_key
 from sarkit.importers.transfers import with_transfers_once
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(NamedTuple):
     """One row of the profiles file: a holder of an account."""
 
     place: str
@@ -22,8 +21,7 @@ class Profile:
     case: str  # "" if the account is a case by itself
 
 
-@dataclass(frozen=True)
-class Built:
+class Built(NamedTuple):
     case: Case
     entries: Mapping[str, Entry]  # by transaction id
 
@@ -52,8 +50,7 @@ def _groups(
     groups: dict[str, list[Profile]] = {}
     for row in profiles:
         account = row.account if row.account in ledgers else spelling.get(account_key(row.account), row.account)
-        member = Profile(row.place, account, row.name, row.profile, row.case)
-        groups.setdefault(row.case or account, []).append(member)
+        groups.setdefault(row.case or account, []).append(row._replace(account=account))
     profiled = {member.account for members in groups.values() for member in members}
     if profiles and profiled.isdisjoint(ledgers):
         raise InputError(

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from statistics import mode
 
 from reward.case import InputError
 from sarkit.importers.amounts import WRITTEN
 from sarkit.importers.cells import simplified
 from sarkit.importers.dates import looks_like_date
+from sarkit.importers.grids import Line
 from sarkit.importers.names import ROLES
 from sarkit.importers.options import LedgerOptions
-from sarkit.importers.tables import FindHeader, Table, by_first_row, by_names, column_key
+from sarkit.importers.tables import FindHeader, Table, by_names, column_key
 
 MONEY = ("amount", "debit", "credit")
 CHINESE = re.compile("[\u4e00-\u9fff]")
@@ -76,17 +78,20 @@ def ledger_header(options: LedgerOptions) -> FindHeader:
     if date is None or not money:
         return by_names(is_header)
 
-    def has_number(cells: list[str]) -> bool:
-        return any(re.search(r"\d", cells[index]) for index in money if index < len(cells))
+    def find(lines: list[Line]) -> Line | None:
+        """The last row of labels above the data. Where there is none, the header is a row of empty names."""
+        header: Line = (0, [])
+        widths = []
+        for number, cells in lines:
+            day, *amounts = (cells[index] if index < len(cells) else "" for index in (date, *money))
+            is_dated, has_number = looks_like_date(day, options.date_format), re.search(r"\d", "".join(amounts))
+            if is_dated and has_number:
+                widths.append(len(cells))
+            elif not widths and day and all(amounts) and not is_dated and not has_number:
+                header = number, cells
+        return (header[0], header[1] + [""] * (mode(widths) - len(header[1]))) if widths else None
 
-    def is_data(cells: list[str]) -> bool:
-        return date < len(cells) and looks_like_date(cells[date], options.date_format) and has_number(cells)
-
-    def is_label(cells: list[str]) -> bool:
-        is_named = all(index < len(cells) and cells[index] for index in (date, *money))
-        return is_named and not has_number(cells) and not looks_like_date(cells[date], options.date_format)
-
-    return by_first_row(is_data, is_label)
+    return find
 
 
 def ledger_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:

@@ -20,11 +20,8 @@ def settle_columns(sheet: Sheet, known: Collection[str]) -> None:
         _find_direction(sheet)
     if not sheet.is_chosen("currency") and "currency" not in sheet.columns:
         _find_currency(sheet)
-    if (
-        "account" in sheet.columns
-        and not sheet.is_chosen("account")
-        and sheet.values(sheet.columns["account"]).isdisjoint(known)
-    ):
+    account = sheet.columns.get("account")
+    if account and not sheet.is_chosen("account") and sheet.values(account).isdisjoint(known):
         _check_account(sheet)
     if "account" in sheet.columns:
         _find_counterparty_account(sheet)
@@ -48,10 +45,9 @@ def _find_direction(sheet: Sheet) -> None:
         raise InputError(
             f"{sheet.source}: no column holds only the words of --in-word and --out-word; pass --column direction=NAME"
         )
-    if channel and channel == columns.get("direction") and not sheet.is_chosen("channel"):
-        words = {cell.lower() for cell in sheet.values(channel)}
-        if words <= names.WAY_IN | names.WAY_OUT:
-            del columns["channel"]
+    is_direction_too = channel == columns.get("direction") and not sheet.is_chosen("channel")
+    if channel and is_direction_too and all(cell.lower() in names.WAY_OF for cell in sheet.values(channel)):
+        del columns["channel"]
 
 
 def _find_currency(sheet: Sheet) -> None:

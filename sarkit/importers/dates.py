@@ -53,11 +53,11 @@ def read_dates(cells: Sequence[Cell], options: LedgerOptions) -> list[dt.date]:
     """A time of day is dropped, and the date is kept as written."""
     if options.date_format:
         return [_read_formatted(place, text, options.date_format) for place, text in cells]
-    if options.day_first is not None:
-        return [_read(place, text, options.day_first) for place, text in cells]
-    numeric = [(place, match) for place, text in cells if (match := YEAR_LAST.fullmatch(_date_text(text)))]
-    _check_year_is_last(numeric)
-    day_first = _is_day_first(numeric)
+    day_first = options.day_first
+    if day_first is None:
+        numeric = [(place, match) for place, text in cells if (match := YEAR_LAST.fullmatch(_date_text(text)))]
+        _check_year_is_last(numeric)
+        day_first = _is_day_first(numeric)
     return [_read(place, text, day_first) for place, text in cells]
 
 

@@ -1,6 +1,7 @@
 """Which way each row's money went, as far as its sign, its column or its words say. True is in, and False is out."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from reward.case import InputError
@@ -29,8 +30,7 @@ def way_of_word(cell: str, options: LedgerOptions) -> bool | None:
     for way, words in ((True, options.in_words), (False, options.out_words)):
         if word in map(simplified, words):
             return way
-    word = word.rstrip(".")
-    return word in names.WAY_IN if word in names.WAY_IN or word in names.WAY_OUT else None
+    return names.WAY_OF.get(word.rstrip("."))
 
 
 def way_of_text(cell: str, options: LedgerOptions) -> bool | None:
@@ -94,22 +94,14 @@ def _by_side(sheet: Sheet, postings: Sequence[Posting]) -> list[bool]:
     is_paired = {"debit", "credit"} <= sheet.columns.keys()  # a lone column has both ways, by its signs
     usually_negative = {}
     for role in ("debit", "credit"):
-        values = [posting.amount.value for posting in postings if posting.role == role and posting.amount.value]
-        negative = sum(value < 0 for value in values)
-        if is_paired:
-            usually_negative[role] = 2 * negative > len(values)
-        else:
-            usually_negative[role] = role == "debit" and negative == len(values)
+        minuses = [posting.amount.value < 0 for posting in postings if posting.role == role and posting.amount.value]
+        usually_negative[role] = 2 * sum(minuses) > len(minuses) if is_paired else role == "debit" and all(minuses)
     if usually_negative["credit"]:
         sheet.note("its credits are negative, and were read as money that came in")
-    ways, reversals = [], []
-    for row, role, amount in postings:
-        is_reversal = bool(amount.value) and (amount.value < 0) != usually_negative[role]
-        ways.append((role == "credit") != is_reversal)
-        if is_reversal:
-            reversals.append(row)
-    sheet.note_rows(reversals, "read as reversed, as the sign is not the usual one of that column")
-    return ways
+    reversals = [bool(amount.value) and (amount.value < 0) != usually_negative[role] for _, role, amount in postings]
+    rows = list(compress(sheet.rows, reversals))
+    sheet.note_rows(rows, "read as reversed, as the sign is not the usual one of that column")
+    return [(posting.role == "credit") != is_reversal for posting, is_reversal in zip(postings, reversals, strict=True)]
 
 
 def _by_word(sheet: Sheet, postings: Sequence[Posting]) -> list[bool]:

@@ -36,20 +36,13 @@ def with_fees(sheet: Sheet, entries: list[Entry], on_top: bool | None) -> list[E
         sheet.note(f"the amounts were read as including their fees{remedy}")
         return entries
     sheet.note_rows(charged, "the fee came on top, and became a transaction of its own")
-    result = []
-    for entry in entries:
-        if entry.amount or not entry.fee:
-            result.append(entry)
-        if entry.fee:
-            result.append(_fee_entry(entry))
-    return result
+    return [part for entry in entries for part in (_split(entry) if entry.fee else [entry])]
 
 
-def _fee_entry(entry: Entry) -> Entry:
+def _split(entry: Entry) -> list[Entry]:
     own, paid_back = Party(number=entry.sides.account), entry.fee < 0
     sender, receiver = (Party(), own) if paid_back else (own, Party())
     sides = entry.sides._replace(sender=sender, receiver=receiver, incoming=paid_back)
     fee = replace(entry, sides=sides, amount=amounts.with_cents(entry.fee), channel="fee")
-    if not entry.amount:
-        return fee
-    return replace(fee, ref="", memo=f"Fee for {entry.ref or entry.memo or f'row {entry.row.number}'}")
+    memo = f"Fee for {entry.ref or entry.memo or f'row {entry.row.number}'}"
+    return [entry, replace(fee, ref="", memo=memo)] if entry.amount else [fee]

@@ -1,7 +1,6 @@
 """The numbered rows of cells in a CSV text or an xlsx workbook."""
 
 import csv
-import datetime as dt
 import io
 import re
 import warnings
@@ -74,46 +73,39 @@ def _check_size(path: Path, lines: int, cells: int) -> None:
 
 def workbook_sheets(path: Path, data: bytes, most_rows: int) -> dict[str, list[Line]]:
     """The lines of each sheet, by its title. A sheet is read no further than `most_rows` rows that are not empty."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(item.file_size for item in archive.infolist()) > LARGEST_UNPACKED:
-                raise InputError(f"{path}: unpacks to more than {LARGEST_UNPACKED // MB} MB; split it by account")
-        with warnings.catch_warnings(action="ignore"):  # they are about styles and other parts that are not read
-            return _sheets(path, data, most_rows)
-    except InputError:
-        raise
-    except Exception:  # openpyxl has no error of its own: damage raises whatever zip, zlib, XML or its own code meets
-        raise InputError(f"{path}: is not a readable .xlsx workbook; save it again, or as CSV") from None
-
-
-def _sheets(path: Path, data: bytes, most_rows: int) -> dict[str, list[Line]]:
     from openpyxl import load_workbook
 
     sheets: dict[str, list[Line]] = {}
     cells_read = 0
-    for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-        sheet.reset_dimensions()  # some writers state them wrongly
-        lines = sheets[sheet.title] = []
-        for number, row in enumerate(sheet.iter_rows(), 1):
-            cells_read += len(row)
-            _check_size(path, number, cells_read)
-            if cells := trimmed(["" if cell.value is None else _text(cell.value, cell.number_format) for cell in row]):
-                lines.append((number, cells))
-            if len(lines) > most_rows:
-                break
+    try:
+        if sum(item.file_size for item in zipfile.ZipFile(io.BytesIO(data)).infolist()) > LARGEST_UNPACKED:
+            raise InputError(f"{path}: unpacks to more than {LARGEST_UNPACKED // MB} MB; split it by account")
+        with warnings.catch_warnings(action="ignore"):  # they are about styles and other parts that are not read
+            for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some writers state them wrongly
+                lines = sheets[sheet.title] = []
+                for number, row in enumerate(sheet.iter_rows(), 1):
+                    cells_read += len(row)
+                    _check_size(path, number, cells_read)
+                    if cells := trimmed([_text(cell.value, cell.number_format) for cell in row]):
+                        lines.append((number, cells))
+                    if len(lines) > most_rows:
+                        break
+    except InputError:
+        raise
+    except Exception:  # openpyxl has no error of its own: damage raises whatever zip, zlib, XML or its own code meets
+        raise InputError(f"{path}: is not a readable .xlsx workbook; save it again, or as CSV") from None
     return sheets
 
 
 def _text(value: object, number_format: str | None) -> str:
-    if isinstance(value, dt.datetime):
-        return value.isoformat(sep=" ")
     if isinstance(value, int) and number_format and set(number_format) == {"0"}:
         return Number(str(value).zfill(len(number_format)))  # an account shown as 000123
     if isinstance(value, float):
         return Number(f"{Decimal(f'{value:.15g}'):f}")
     if isinstance(value, int) and not isinstance(value, bool):
         return Number(value)
-    return str(value).strip()
+    return "" if value is None else str(value).strip()
 
 
 def trimmed(cells: list[str]) -> list[str]:

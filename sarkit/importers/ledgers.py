@@ -55,7 +55,7 @@ def _checked(options: LedgerOptions) -> LedgerOptions:
     if options.all_incoming and options.flip_signs:
         raise InputError("--all-incoming and --flip-signs contradict each other; keep one")
     currency = options.currency and amounts.currency_code(
-        "--currency", [options.currency], None, options.allow_currencies
+        "--currency", [options.currency], None, options.allow_currency
     )
     return replace(options, columns=columns, currency=currency)
 
@@ -93,7 +93,7 @@ def _entries(sheet: Sheet, mark: str, fallback_account: str, known: Collection[s
                 sides=each,
                 date=date,
                 amount=amounts.with_cents(amount.value),
-                currency=amounts.currency_code(row.place, hints, options.currency, options.allow_currencies),
+                currency=amounts.currency_code(row.place, hints, options.currency, options.allow_currency),
                 channel=channel,
                 memo=memo,
                 ref=identifier(row.place, row["ref"]),

@@ -37,7 +37,7 @@ class LedgerOptions:
     skip: Mapping[str, Words] = field(default_factory=dict)  # column -> the values whose rows are left out
     keep: Mapping[str, Words] = field(default_factory=dict)  # column -> the values whose rows are transactions
     drop_repeats: bool = False
-    allow_currencies: Words = ()  # codes that are not built in
+    allow_currency: Words = ()  # codes that are not built in
 
 
 def load_options(path: PathLike) -> LedgerOptions:

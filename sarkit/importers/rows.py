@@ -97,22 +97,16 @@ def sift(table: Table, options: LedgerOptions, notes: list[str]) -> Sheet:
         record = {name: tidy(cell) for name, cell in table.record(cells).items()}
         row = Row(number, table.place(number), record, sheet.columns, is_vouched=bool(_matching(keep, record)))
         is_dated = looks_like_date(row["date"], options.date_format)
-        if reason := _matching(skip, record):
-            sheet.skipped.append(row)
+        skipped, unsettled = _matching(skip, record), _why_unsettled(row)
+        if reason := skipped or unsettled or _why_no_transaction(row, is_dated):
+            (sheet.skipped if skipped else sheet.unsettled if unsettled else sheet.summaries).append(row)
             left_out.setdefault(reason, []).append(row)
-            continue
-        if reason := _why_unsettled(row):
-            sheet.unsettled.append(row)
-        elif reason := _why_no_transaction(row, is_dated):
-            sheet.summaries.append(row)
         else:
             sheet.rows.append(row)
             sizes[row["account"]] += 1
             if sizes[row["account"]] > MOST_TRANSACTIONS:
                 raise too_many(row.place, f"account {row['account']}" if row["account"] else "its account")
-        if reason:
-            left_out.setdefault(reason, []).append(row)
-        if is_dated or not reason:  # a footer may have any width
+        if not skipped and (is_dated or not reason):  # a footer may have any width
             dated.append((number, cells))
     table.check_widths(dated)
     if not sheet.rows:
@@ -155,7 +149,7 @@ def _why_unsettled(row: Row) -> str | None:
     for role in ("status", "date"):  # a payment with no date yet may say "Pending" there
         if row[role] and names.UNSETTLED.search(simplified(row[role])):
             return f'"{row.columns[role]}" is "{row[role]}"; --keep overrides that'
-    if simplified(row["direction"]) in names.NO_WAY and not row.wallet_move():
+    if simplified(row["direction"]) in names.WAYS["neither"] and not row.wallet_move():
         return f'"{row["direction"]}" is neither in nor out'
     return None
 

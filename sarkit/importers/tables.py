@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import mode
 
 from reward.case import InputError
 from reward.files import MB, decode, read_bytes
@@ -65,21 +64,6 @@ def by_names(is_header: IsHeader) -> FindHeader:
             if len(cells) > 1 and is_header([column_key(cell) for cell in cells[:MOST_COLUMNS]]):
                 return number, cells
         return None
-
-    return find
-
-
-def by_first_row(is_data: Callable[[list[str]], bool], is_label: Callable[[list[str]], bool]) -> FindHeader:
-    """The header is the last row of labels above the data. Where there is none, it is a row of empty names."""
-
-    def find(lines: list[Line]) -> Line | None:
-        data = [line for line in lines if is_data(line[1])]
-        if not data:
-            return None
-        first = data[0][0]
-        labels = [(number, cells) for number, cells in lines if number < first and is_label(cells)]
-        number, names = labels[-1] if labels else (0, [])
-        return number, names + [""] * (mode(len(cells) for _, cells in data) - len(names))
 
     return find
 

@@ -1,5 +1,6 @@
 """Find the totals that look like transactions, with a date and one amount, by adding up the rows above them."""
 
+from collections import defaultdict
 from decimal import Decimal
 
 from reward.case import InputError
@@ -13,12 +14,13 @@ def without_totals(sheet: Sheet, entries: list[Entry], mark: str) -> list[Entry]
     stated = (amounts.parse_amount(cell, mark) for row in sheet.summaries[:10] for cell in row.money().values())
     openings = {Decimal(0), *(amount.value for amount in stated if amount)}
     kept: list[Entry] = []
-    whole, part = _Sums(), _Sums()  # of all the rows so far, and of those since the last total
+    whole: dict[bool | None, Decimal] = defaultdict(Decimal)  # the sums in and out, of all the rows so far
+    part = defaultdict(Decimal, whole)  # and of those since the last total
     is_after_total = False
     for entry in entries:
         row = entry.row
         name = None if row.is_vouched or entry.ref else row.saying(names.MAYBE_TOTAL)
-        if name and kept and entry.amount in whole.totals(openings) | part.totals(openings):
+        if name and kept and entry.amount in _totals(whole, openings) | _totals(part, openings):
             sheet.note_rows([row], f'left out, as "{row.cells[name]}" adds up the rows above it')
             is_after_total = True
             continue
@@ -28,22 +30,14 @@ def without_totals(sheet: Sheet, entries: list[Entry], mark: str) -> list[Entry]
         if name and entry.balance is None:
             sheet.note_rows([row], f'kept, as "{row.cells[name]}" does not add up the rows above it')
         if is_after_total:
-            part, is_after_total = _Sums(), False
-        whole.add(entry.change)
-        part.add(entry.change)
+            part, is_after_total = defaultdict(Decimal), False
+        whole[entry.sides.incoming] += entry.amount
+        part[entry.sides.incoming] += entry.amount
         kept.append(entry)
     return kept
 
 
-class _Sums:
-    def __init__(self) -> None:
-        self.received = self.paid = Decimal(0)
-
-    def add(self, change: Decimal) -> None:
-        self.received += max(change, Decimal(0))
-        self.paid += max(-change, Decimal(0))
-
-    def totals(self, openings: set[Decimal]) -> set[Decimal]:
-        """Each figure that a row of totals might give."""
-        closings = {abs(opening + self.received - self.paid) for opening in openings}
-        return {self.received, self.paid, self.received + self.paid, *closings}
+def _totals(sums: dict[bool | None, Decimal], openings: set[Decimal]) -> set[Decimal]:
+    """Each figure that a row of totals might give."""
+    received, paid = sums[True], sums[False]
+    return {received, paid, received + paid, *(abs(opening + received - paid) for opening in openings)}

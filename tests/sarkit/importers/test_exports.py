@@ -443,6 +443,12 @@ def test_options_in_a_file_and_flags_over_them(run, tmp_path):
     assert (case.id, case.transactions[0].currency) == ("771", "EUR")
 
 
+def test_a_flag_that_is_not_given_leaves_the_files_option(run, tmp_path):
+    (tmp_path / "bank.toml").write_text('all_incoming = true\ndrop_repeats = true\nallow_currency = "QNT"\n')
+    text = "ID,Date,Amount,Currency / X7,2026-05-01,70,QNT / X7,2026-05-01,70,QNT"
+    assert run(text, "--options bank.toml")[0] == "1:+70"
+
+
 @pytest.mark.parametrize(
     "toml",
     [
