@@ -122,13 +122,18 @@ if not settings.gpu and memory < 8:
 #
 # `unsloth` must be imported before `trl`, `transformers` and `peft`. The first run downloads the model and its
 # tokenizer, which cuts text into tokens: the words and parts of words that a model reads and writes.
+# Its chat template lays out a conversation as text, and `chat.fitted`
+# [adapts that to the task](../docs/training.md#other-models).
 
 # %%
 with machine.mend(f"{machine.INSTALL}, then restart the kernel"):
     from unsloth import FastLanguageModel
 
+from sarkit.training import chat
+
 with machine.mend("check the model's name and the connection to huggingface.co, or give model_name a local folder"):
     model, tokenizer = FastLanguageModel.from_pretrained(settings.model_name, **settings.model_args())
+tokenizer = chat.fitted(tokenizer)
 print(f"{model.num_parameters() / 1e6:.0f} million parameters on {model.device}")
 
 # %% [markdown]

@@ -138,9 +138,11 @@ for message in data.prompt_for(train[0], settings):
 # %%
 from unsloth import FastLanguageModel
 
+from sarkit.training import chat
 from sarkit.training.runs import Run, load_lora
 
 model, tokenizer = FastLanguageModel.from_pretrained(settings.model_name, **settings.model_args())
+tokenizer = chat.fitted(tokenizer)  # its template gets no reasoning and no date, or is refused
 longest = data.check_lengths([*train, *held_out], tokenizer, settings)
 model = FastLanguageModel.get_peft_model(model, **settings.lora_args())
 if settings.start_from:

@@ -15,7 +15,7 @@ from sarkit.datasets.prompts import Messages, Task, build_prompt, check_labels, 
 from sarkit.datasets.renaming import renumbered
 from sarkit.datasets.splits import split_cases
 from sarkit.files import load_drafts
-from sarkit.training import machine
+from sarkit.training import chat, machine
 from sarkit.training.profiles import Settings
 
 TokenRow = dict[str, list[int]]
@@ -149,17 +149,16 @@ def load_tokenizer(model_name: str) -> Any:
     try:
         from transformers import AutoTokenizer
 
-        return AutoTokenizer.from_pretrained(model_name)
+        tokenizer = AutoTokenizer.from_pretrained(model_name)
     except ImportError:
         raise InputError(f"counting tokens needs transformers; {machine.INSTALL}") from None
     except (OSError, ValueError) as error:
         raise InputError(f"{model_name}: its tokenizer cannot be loaded ({str(error).splitlines()[0]})") from None
+    return chat.fitted(tokenizer)
 
 
 def prompt_ids(tokenizer: Any, prompt: Messages) -> list[int]:
     """Without `return_dict=False`, transformers 5 gives a mapping, and its length is 2."""
-    if not tokenizer.chat_template:
-        raise InputError(f"{tokenizer.name_or_path} has no chat template; choose an instruction-tuned model")
     return list(tokenizer.apply_chat_template(prompt, add_generation_prompt=True, tokenize=True, return_dict=False))
 
 

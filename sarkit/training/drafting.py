@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from reward.case import Case, InputError
-from sarkit.training import machine
+from sarkit.training import chat, machine
 from sarkit.training.data import prompt_ids
 from sarkit.training.generation import generate
 from sarkit.training.runs import Run
@@ -34,7 +34,7 @@ def load_run(run: Run, max_seq_length: int | None = None, full_precision: bool =
             model, tokenizer = FastLanguageModel.from_pretrained(str(adapter), **args)
         except (OSError, ValueError) as error:
             raise InputError(f"{adapter}: it or its base model {here.model_name} cannot be loaded ({error})") from None
-    return model, tokenizer
+    return model, chat.text_tokenizer(tokenizer)
 
 
 def draft_cases(
