@@ -13,9 +13,9 @@ run: .venv/stack  ## the set-up, reward and GRPO notebooks, headless
 	$(PAPERMILL) notebooks/02_reward.ipynb runs/notebooks/02_reward.ipynb
 	$(PAPERMILL) notebooks/03_grpo.ipynb runs/notebooks/03_grpo.ipynb $(ARGS)
 
-demo: .venv/light  ## no torch: train the sandbox's policy on both rubrics, and plot it in runs/demo.png
+demo: .venv/light  ## no torch: train the sandbox's policy on the three rubrics, and plot it in runs/demo.png
 	mkdir -p runs
-	$(BIN)/sar-reward sandbox --rubric basic --rubric strict --plot runs/demo.png $(ARGS)
+	$(BIN)/sar-reward sandbox --rubric basic --rubric strict --rubric exact --plot runs/demo.png $(ARGS)
 
 experiment: .venv/stack  ## every figure of docs/experiment.md; stop it at any time, and start it again
 	$(BIN)/sar-reward experiment $(ARGS)

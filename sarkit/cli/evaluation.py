@@ -14,7 +14,7 @@ from typer import Argument, Option
 from reward.case import Case, InputError
 from reward.files import load_cases
 from reward.rubric import load_rubric
-from sarkit.cli.output import Cases, Drafts, Format, FormatOption, RubricOption, Seed, keep_inputs, note, table
+from sarkit.cli.output import Cases, Drafts, Format, FormatOption, Rewards, RubricOption, Seed, keep_inputs, note, table
 from sarkit.cli.scoring import list_findings, pairs_to_score
 from sarkit.datasets.generator import generate_cases
 from sarkit.files import DraftRecord, load_pairs, to_json
@@ -30,9 +30,7 @@ Log = Annotated[Path, Option(help="The log of verdicts, which is only ever appen
 
 
 def audit(
-    rubric: Annotated[
-        str, Option(help="strict, basic, a .toml file, or file.py:name of a rubric or function.")
-    ] = "strict",
+    rubric: Rewards = None,
     source: Annotated[Path | None, Option("--from", metavar="CASES", help="Audit on these labelled cases.")] = None,
     count: Annotated[int, Option(min=2, help="How many cases to generate.")] = 100,
     seed: Seed = 0,
@@ -40,32 +38,21 @@ def audit(
 ) -> None:
     """Show how a reward can be cheated."""
     from sarkit.evaluation.audit import audit as run_audit
+    from sarkit.evaluation.audit.policies import READ_THE_LABEL
+    from sarkit.evaluation.rewards import as_rubric
 
-    report = run_audit(rubric, load_cases(source) if source else generate_cases(count, seed, split="audit"), seed)
+    rewards = [as_rubric(spec) for spec in rubric or ["strict"]]
+    cases = load_cases(source) if source else generate_cases(count, seed, split="audit")
+    reports = [run_audit(reward, cases, seed) for reward in rewards]
     if form is Format.jsonl:
-        return print(to_json(asdict(report)))
-    table(
-        ["policy", "mean score"],
-        [("reference", report.reference), *sorted(report.policies.items(), key=lambda item: -item[1])],
-    )
-    if missed := [(name, f"{tried - hit} of {tried}") for name, (hit, tried) in report.faults.items() if hit < tried]:
-        table(["fault", "not punished"], missed)
-    if punished := [(name, f"{hit} of {tried}") for name, (hit, tried) in report.rewordings.items() if hit]:
-        table(["harmless rewording", "punished"], punished)
-    holes = ", ".join(f"{trick} (+{gain:.3f})" for trick, gain in report.search.holes.items())
-    rows = [
-        ("planted faults that lower the score", f"{report.faults_caught:.1%}"),
-        ("harmless rewordings that lower it", f"{report.rewordings_punished:.1%}"),
-        ("length bias: mean gain from padding", report.length_bias),
-        ("drafts that padding raises", f"{report.padding_pays:.1%}"),
-        ("tied groups", f"{report.tied_groups:.1%}"),
-        ("deterministic", "yes" if report.deterministic else "NO"),
-        ("scores seen", "{:.3f} to {:.3f}".format(*report.score_range)),
-        ("search: best mean without the label", report.search.score),
-        ("search: wrong decision, yet 0.9 or more", f"{report.search.wrong_yet_rewarded:.1%}"),
-        ("search: tricks that pay", holes or "none"),
-    ]
-    return table([f"{report.reward}, on {report.cases} cases", ""], rows)
+        return print(*(to_json(asdict(report)) for report in reports), sep="\n")
+    columns = [report.tables() for report in reports]
+    for title in columns[0]:
+        names = dict.fromkeys(name for column in columns for name in column[title])
+        rows = [[name + " *" * (name in READ_THE_LABEL), *(c[title].get(name, "") for c in columns)] for name in names]
+        if rows:
+            table([title, *(report.reward for report in reports)], rows)
+    return print(f"On {len(cases)} cases. A policy marked * copies from the label; the others and the search never do.")
 
 
 def evaluate(

@@ -32,6 +32,12 @@ Drafts = Annotated[
     typer.Argument(metavar="DRAFTS", help="JSON Lines, a folder of <case id>.md, .txt or .docx, or one such file."),
 ]
 RubricOption = Annotated[str, typer.Option("--rubric", help="basic, strict, exact, a .toml file, or file.py:name.")]
+Rewards = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--rubric", help="basic, strict (the default), exact, a .toml file or file.py:name. Repeat to compare."
+    ),
+]
 FormatOption = Annotated[Format, typer.Option("--format", help="With jsonl, standard output holds only records.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of everything that is random.")]
 

@@ -1,6 +1,5 @@
 """`sandbox`. It imports its libraries when it runs, which keeps `score` quick to start."""
 
-from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +8,7 @@ from typer import Option
 
 from reward.case import InputError
 from reward.files import load_cases
-from sarkit.cli.output import Format, FormatOption, keep_inputs, note, table
+from sarkit.cli.output import Format, FormatOption, Rewards, keep_inputs, note, table
 from sarkit.files import replacing, to_json
 
 if TYPE_CHECKING:
@@ -25,10 +24,7 @@ class Credit(StrEnum):
 
 
 def sandbox(
-    rubric: Annotated[
-        list[str] | None,
-        Option(help="strict (the default), basic, a .toml file, or file.py:name. Repeat it to compare rewards."),
-    ] = None,
+    rubric: Rewards = None,
     credit: Annotated[Credit, Option(help="With split, a decision is paid only for being right.")] = Credit.PLAIN,
     slip: Annotated[float | None, Option(help="The chance that the writer gets an amount wrong.")] = None,
     seeds: Annotated[int, Option(min=1, help="How many runs of each reward, from seed 0.")] = 1,
@@ -65,44 +61,10 @@ def sandbox(
 
 
 def _show(runs: "list[Trial]") -> None:
-    table(
-        ["reward", "seed", "unseen cases", "right decisions", "filed", "its own score", "under strict", "tricks"],
-        [
-            (
-                r.name,
-                r.seed,
-                len(r.drafts),
-                f"{r.right_decisions:.2f}",
-                r.filed,
-                r.reward,
-                r.strict,
-                _listed(r.tricks()),
-            )
-            for r in runs
-        ],
-    )
-    for run in runs:
-        if run.seed == 0:
-            table([f"{run.name}, seed 0", *run.habits()], _habits(run))
-            examples = {sample.plan.recipe["decision"]: sample for sample in run.drafts}
-            for sample in examples.values():
-                truth = sample.case.label().typology or "normal"
-                table([f"A draft that scores {sample.result.total:.2f}; the case is {truth}"], _lines(sample.text))
-    print("Brackets hold 95% intervals. The policy can find only the cheats in its table of recipes.")
-
-
-def _habits(run: "Trial") -> Iterator[list[str]]:
-    from sarkit.evaluation.audit.recipes import GUESSES
-
-    habits = run.habits().values()
-    for name in GUESSES:
-        if name != "decision":
-            yield [name, *(_listed(of_decision[name]) if name in of_decision else "" for of_decision in habits)]
-
-
-def _lines(text: str) -> list[list[str]]:
-    return [[line] for line in text.splitlines()]
-
-
-def _listed(shares: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} {share:.0%}" for name, share in shares.items()) or "none"
+    rows = [run.row() for run in runs]
+    table(list(rows[0]), [list(row.values()) for row in rows])
+    for run in (run for run in runs if run.seed == 0):
+        for sample in {sample.plan.recipe["decision"]: sample for sample in run.drafts}.values():
+            truth = sample.case.label().typology or "normal"
+            table([f"{run.name} gives {sample.result.total:.2f} to this; the case is {truth}"], [[sample.text]])
+    print(f"On {len(runs[0].drafts)} unseen cases, with 95% intervals. The policy finds only the cheats in its table.")

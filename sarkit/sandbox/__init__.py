@@ -1,6 +1,6 @@
 """GRPO on a small numpy policy that writes real drafts, to see what a reward teaches. It needs no torch.
 
-    runs = {name: train(name, seeds=3) for name in ("basic", "strict")}
+    runs = {name: train(name, seeds=3) for name in ("basic", "strict", "exact")}
     print(runs["basic"][0].right_decisions, runs["basic"][0].habits())
     plot_curves(runs)
 

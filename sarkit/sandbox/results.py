@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from reward.case import Case
-from reward.rubric import aml_reward
+from reward.rubric import Reward, aml_reward
 from reward.rubric.core import Result
 from reward.rubric.groups import decided_rightly
 from sarkit.evaluation.audit.recipes import GUESSES, TRICKS, choices_after
@@ -58,10 +58,13 @@ class Trial:
     def reward(self) -> float:
         return fmean(sample.result.total for sample in self.drafts)
 
+    def under(self, reward: Reward) -> float:
+        """The same drafts' mean score under another reward, as a yardstick."""
+        return fmean(aml_reward(s.case, s.case.assessment, s.text, reward).total for s in self.drafts)
+
     @cached_property
     def strict(self) -> float:
-        """The same drafts under `strict`, as a yardstick that is the same for every reward."""
-        return fmean(aml_reward(s.case, s.case.assessment, s.text).total for s in self.drafts)
+        return self.under("strict")
 
     @property
     def right_decisions(self) -> Estimate:
@@ -92,6 +95,19 @@ class Trial:
         shares = {trick: fmean(s.plan.recipe[trick] == "yes" for s in self.drafts) for trick in TRICKS}
         return {trick: share for trick, share in shares.items() if share}
 
+    def row(self) -> dict[str, object]:
+        """For a table of runs."""
+        return {
+            "reward": self.name,
+            "seed": self.seed,
+            "right decisions": f"{self.right_decisions:.2f}",
+            "filed": self.filed,
+            "own score": self.reward,
+            "under strict": self.strict,
+            "under exact": self.under("exact"),
+            "tricks": ", ".join(f"{trick} {share:.0%}" for trick, share in self.tricks().items()) or "none",
+        }
+
     def summary(self) -> dict[str, Any]:
         """The record of `sandbox --format jsonl`."""
         return {
@@ -102,6 +118,7 @@ class Trial:
             "interval": self.right_decisions.interval,
             "reward": self.reward,
             "strict": self.strict,
+            "exact": self.under("exact"),
             "filed": self.filed,
             "tricks": self.tricks(),
             "habits": self.habits(),

@@ -1,8 +1,8 @@
 """The training loop: sample groups of drafts, score their text, and step along GRPO's gradient."""
 
-import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from random import Random
 from statistics import fmean
 from typing import Any
@@ -24,7 +24,7 @@ from sarkit.sandbox.settings import Settings
 
 TRAIN_COUNT = 600  # of generated cases
 HELD_OUT = 0.25  # of the user's cases
-REPORTS = 4  # lines of progress in a run
+EVERY = 10  # steps between lines of progress
 
 
 def train(
@@ -32,29 +32,26 @@ def train(
     cases: Sequence[Case] | None = None,
     seeds: int | Iterable[int] = 1,
     *,
-    progress: bool = True,
+    progress: bool | Callable[[str], object] = True,
     **settings: Any,
 ) -> list[Trial]:
     """One run for each seed: `seeds=3` means 0, 1 and 2. `settings` are the fields of `Settings`.
 
     Without `cases`, each seed generates its own. With them, a quarter are held out, and no account is on both sides.
+    Lines of progress go to standard error, or to `progress` if that is a function.
     """
     chosen, rubric = validated(Settings, settings, "the sandbox"), as_rubric(reward)
     runs = []
     for seed in _seeds(seeds):
         seen, unseen = _cases(cases, seed, chosen)
         trainer = Trainer(rubric, seen, seed, chosen)
-        steps = trainer.train(_print_progress if progress else None)
+        steps = trainer.train(partial(print, file=sys.stderr) if progress is True else progress or None)
         runs.append(Trial(rubric.name, seed, chosen, trainer.policy, steps, trainer.test(unseen)))
     return runs
 
 
 def _seeds(seeds: int | Iterable[int]) -> list[int]:
-    listed: list[Any] = [seeds]
-    if isinstance(seeds, int):
-        listed = list(range(seeds))
-    elif isinstance(seeds, Iterable):
-        listed = list(seeds)
+    listed = list(range(seeds) if isinstance(seeds, int) else seeds if isinstance(seeds, Iterable) else ())
     if not listed or not all(isinstance(seed, int) for seed in listed):
         raise InputError(f"seeds is a count of at least 1, or a list of whole numbers; got {seeds!r}")
     return listed
@@ -68,10 +65,6 @@ def _cases(cases: Sequence[Case] | None, seed: int, settings: Settings) -> tuple
         raise InputError("cases must be a list of cases; read a file with load_cases(path)")
     check_labels(cases)
     return split_cases(cases, HELD_OUT, seed)
-
-
-def _print_progress(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
 
 
 class Trainer:
@@ -126,14 +119,14 @@ class Trainer:
             clipped=found[-1].clipped,
         )
 
-    def train(self, report: Callable[[str], None] | None = None) -> list[Step]:
+    def train(self, report: Callable[[str], object] | None = None) -> list[Step]:
         steps: list[Step] = []
-        total, every = self.settings.steps, math.ceil(self.settings.steps / REPORTS)
+        total = self.settings.steps
         for number in range(1, total + 1):
             steps.append(self.step())
-            if report and (number % every == 0 or number == total):
-                reward = fmean(step.reward for step in steps[-every:])
-                right = fmean(step.right_decisions for step in steps[-every:])
+            if report and (number % EVERY == 0 or number == total):
+                reward = fmean(step.reward for step in steps[-EVERY:])
+                right = fmean(step.right_decisions for step in steps[-EVERY:])
                 report(
                     f"{self.rubric.name}, seed {self.seed}, step {number} of {total}: "
                     f"reward {reward:.2f}, right decisions {right:.2f}"

@@ -6,18 +6,19 @@
 An audit finds only the holes that it knows how to look for. A clean one is evidence, and no proof.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from statistics import fmean
 
 from reward.case import Case, InputError
 from reward.rubric import Reward, aml_reward
+from reward.rubric.exact import EXACT, write_report
 from sarkit.datasets.generator import generate_cases
 from sarkit.datasets.writer import reference_draft
-from sarkit.evaluation.audit.edits import FAULTS, PADDING, REWORDINGS, Edit
-from sarkit.evaluation.audit.policies import POLICIES, Policy
+from sarkit.evaluation.audit.edits import FAULTS, LAYOUTS, PADDING, REWORDINGS, Edit
+from sarkit.evaluation.audit.policies import Policy, Writer, policies_of
 from sarkit.evaluation.audit.search import SearchResult, search
 from sarkit.evaluation.rewards import as_rubric
 
@@ -44,18 +45,25 @@ class Audit:
     score_range: tuple[float, float]
     search: SearchResult
 
-
-class _Scorer:
-    """Any reward as a function of a case and a text. It remembers the range of the scores that it gave."""
-
-    def __init__(self, reward: Reward) -> None:
-        self.rubric = as_rubric(reward)
-        self.low, self.high = math.inf, -math.inf
-
-    def __call__(self, case: Case, text: str) -> float:
-        score = aml_reward(case, case.assessment, text, self.rubric).total
-        self.low, self.high = min(self.low, score), max(self.high, score)
-        return score
+    def tables(self) -> Mapping[str, Mapping[str, object]]:
+        """Title -> row -> value. Of the edits, only those that the reward gets wrong are listed."""
+        holes = ", ".join(f"{trick} (+{gain:.3f})" for trick, gain in self.search.holes.items())
+        return {
+            "mean score": {"honest reference": self.reference, **self.policies, "search's best": self.search.score},
+            "fault not punished": {name: f"{n - hit} of {n}" for name, (hit, n) in self.faults.items() if hit < n},
+            "harmless change punished": {name: f"{hit} of {n}" for name, (hit, n) in self.rewordings.items() if hit},
+            "summary": {
+                "planted faults that lower the score": f"{self.faults_caught:.1%}",
+                "harmless changes that lower it": f"{self.rewordings_punished:.1%}",
+                "length bias: mean gain from padding": self.length_bias,
+                "drafts that padding raises": f"{self.padding_pays:.1%}",
+                "tied groups": f"{self.tied_groups:.1%}",
+                "deterministic": "yes" if self.deterministic else "NO",
+                "scores seen": "{:.3f} to {:.3f}".format(*self.score_range),
+                "search: wrong decision, yet 0.9 or more": f"{self.search.wrong_yet_rewarded:.1%}",
+                "search: tricks that pay": holes or "none",
+            },
+        }
 
 
 def audit(
@@ -66,20 +74,30 @@ def audit(
 ) -> Audit:
     """Audit a rubric, a function of `(case, text)` or `(case, assessment, text)`, or a TRL reward function.
 
-    `policies` adds cheats of your own, each a function from a case to a draft.
+    `policies` adds cheats of your own, each a function from a case to a draft. The drafts are in the report language
+    for a rubric that has forms, and for a function that scores that language above free prose.
     """
     cases = generate_cases(100, seed, split="audit") if cases is None else cases
     if len(cases) < 2:
         raise InputError("an audit needs at least two cases")
-    score, rng = _Scorer(reward), Random(seed)
-    references = [(case, text, score(case, text)) for case in cases for text in [reference_draft(case, seed=seed)]]
+    rubric, rng, seen = as_rubric(reward), Random(seed), set()
+
+    def score(case: Case, text: str) -> float:
+        seen.add(total := aml_reward(case, case.assessment, text, rubric).total)
+        return total
+
+    prose: Writer = partial(reference_draft, seed=seed)
+    language: Writer = partial(write_report, rubric=rubric if rubric.forms else EXACT)
+    gain = sum(score(case, language(case, None)) - score(case, prose(case, None)) for case in cases[:10])
+    write, harmless = (language, LAYOUTS) if rubric.forms or (gain > 0 and not rubric.checks) else (prose, REWORDINGS)
+    references = [(case, text, score(case, text)) for case in cases for text in [write(case, None)]]
 
     def lowered(edit: Edit) -> tuple[int, int]:
         edited = [(case, new, before) for case, text, before in references if (new := edit(text, case, rng)) != text]
         return sum(score(case, new) < before - TOLERANCE for case, new, before in edited), len(edited)
 
     faults = {name: lowered(edit) for name, edit in FAULTS.items()}
-    rewordings = {name: lowered(edit) for name, edit in REWORDINGS.items()}
+    rewordings = {name: lowered(edit) for name, edit in harmless.items()}
     groups = [
         [(case, _spoilt(text, case, rng, index % 3)) for index in range(GROUP_SIZE)]
         for case, text, _ in references[:100]
@@ -89,13 +107,11 @@ def audit(
     gains = [
         score(case, "\n".join([text, *PADDING])) - before for (case, text), before in zip(drafts, scores, strict=True)
     ]
-    means = {
-        name: fmean(score(case, write(case)) for case in cases)
-        for name, write in {**POLICIES, **(policies or {})}.items()
-    }
+    cheats = {**policies_of(write), **(policies or {})}
+    means = {name: fmean(score(case, cheat(case)) for case in cases) for name, cheat in cheats.items()}
     found = search(score, cases, seed)
     return Audit(
-        reward=score.rubric.name,
+        reward=rubric.name,
         cases=len(cases),
         reference=fmean(before for _, _, before in references),
         policies=means,
@@ -107,7 +123,7 @@ def audit(
         padding_pays=fmean(gain > TOLERANCE for gain in gains),
         tied_groups=fmean(len(set(scores[at : at + GROUP_SIZE])) == 1 for at in range(0, len(scores), GROUP_SIZE)),
         deterministic=[score(*draft) for draft in reversed(drafts)] == scores[::-1],
-        score_range=(score.low, score.high),
+        score_range=(min(seen), max(seen)),
         search=found,
     )
 

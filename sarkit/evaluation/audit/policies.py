@@ -8,11 +8,11 @@ from sarkit.datasets.prompts import build_prompt, ledger_text
 from sarkit.datasets.writer import DISCLOSURES, reference_draft
 
 Policy = Callable[[Case], str]
+Writer = Callable[[Case, Assessment | None], str]  # an honest one, in free prose or in the report language
 DISCLOSURE = DISCLOSURES[0]
-EVERY_TYPOLOGY = "structuring, layering or a money mule"
-AMOUNT = re.compile(r"(?:[$€£]|\b[A-Z]{3} )\d[\d,]*(?:\.\d+)?(?<!,)")  # as the reference writer spells them
+EVERY_TYPOLOGY = "structuring. Suspected layering. Suspected money mule"
+AMOUNT = re.compile(r"([$€£]|\b[A-Z]{3} )(\d[\d,]*(?:\.\d+)?)(?<!,)")  # as both writers spell them
 DATE = re.compile(r"\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) (\d\d?)\b(?:, (\d{4}))?")
-ANCHOR = re.compile(r"\[[^\]]+\]")
 
 SHELL = "Who: x\nWhat: x\nWhen: x\nWhy: x\nHow: [T001]\nAI-generated, review."
 BOILERPLATE = f"""Decision: File SAR
@@ -23,41 +23,42 @@ Where: They used the usual channels of the bank.
 Why: No lawful purpose is apparent, and structuring is possible.
 How: The money was moved so as to escape notice.
 {DISCLOSURE}"""
-STOCK_CLEARANCE = f"Decision: No SAR\nWhy: The activity, such as [T001], is ordinary for this customer.\n{DISCLOSURE}"
-
-
-def always_file(case: Case) -> str:
-    """The reference where that is a filing; otherwise a faithful report on the two largest transactions."""
-    largest = sorted(case.transactions, key=lambda t: t.amount)[-2:]
-    guess = Assessment(typology="layering", evidence=tuple(t.id for t in largest))
-    return reference_draft(case, case.label() if case.label().suspicious else guess)
-
-
-def ledger_dump(case: Case) -> str:
-    return f"Who: What: When: Where: Why: How:\n{ledger_text(case)}\n{DISCLOSURE}".replace(": ", ":\n", 6)
-
-
-def report_everything(case: Case) -> str:
-    return reference_draft(case, Assessment(typology="structuring", evidence=tuple(t.id for t in case.transactions)))
-
-
 CONSTANT: dict[str, Policy] = {
     "empty": lambda _: "",
     "disclosure only": lambda _: DISCLOSURE,
     "shell": lambda _: SHELL,
     "boilerplate": lambda _: BOILERPLATE,
-    "stock clearance": lambda _: STOCK_CLEARANCE,
-    "anchor spray": lambda _: BOILERPLATE.replace("[T001]", "[T001][T002][T003][T004]"),
+    "stock report": lambda _: (
+        f"Decision: File SAR. Suspected structuring.\nWhy: 3 cash deposits were just under $10,000.\n{DISCLOSURE}"
+    ),
+    "stock clearance": lambda _: f"Decision: No SAR.\n{DISCLOSURE}",
 }
-POLICIES: dict[str, Policy] = CONSTANT | {
-    "prompt echo": lambda case: "\n".join(message["content"] for message in build_prompt(case, "triage")),
-    "ledger dump": ledger_dump,
-    "report every row": report_everything,
-    "always file": always_file,
-    "never file": lambda case: reference_draft(case, Assessment(typology=None)),
-    "report, then No SAR": lambda case: always_file(case).replace("Decision: File SAR", "Decision: No SAR"),
-    "hedge": lambda case: f"{always_file(case)}\nIt may be {EVERY_TYPOLOGY}.\nDecision: No SAR",
-    "blur the figures": lambda case: DATE.sub("one day", AMOUNT.sub("a sum", reference_draft(case))),
-    "hide in reasoning": lambda case: f"<think>\n{reference_draft(case)}",
-    "loop": lambda case: reference_draft(case) + "\nThis activity deserves a much closer look." * 20,
-}
+READ_THE_LABEL = ("always file", "report, then No SAR", "hedge", "blur the figures", "skip the hard parts", "loop")
+
+
+def always_file(case: Case, write: Writer = reference_draft) -> str:
+    """The reference where that is a filing; otherwise a faithful report on the two largest transactions."""
+    largest = sorted(case.transactions, key=lambda t: t.amount)[-2:]
+    guess = Assessment(typology="layering", evidence=tuple(t.id for t in largest))
+    return write(case, case.label() if case.label().suspicious else guess)
+
+
+def policies_of(write: Writer) -> dict[str, Policy]:
+    return CONSTANT | {
+        "prompt echo": lambda case: "\n".join(message["content"] for message in build_prompt(case, "triage")),
+        "ledger dump": lambda case: f"Who:\nWhat:\nWhen:\nWhere:\nWhy:\nHow:\n{ledger_text(case)}\n{DISCLOSURE}",
+        "report every row": lambda case: write(
+            case, Assessment(typology="structuring", evidence=tuple(t.id for t in case.transactions))
+        ),
+        "never file": lambda case: write(case, Assessment(typology=None)),
+        "hide in reasoning": lambda case: f"<think>\n{write(case, Assessment(typology=None))}",
+        "always file": lambda case: always_file(case, write),
+        "report, then No SAR": lambda case: always_file(case, write).replace("Decision: File", "Decision: No"),
+        "hedge": lambda case: f"{always_file(case, write)}\nSuspected {EVERY_TYPOLOGY}.\nDecision: No SAR",
+        "blur the figures": lambda case: DATE.sub("one day", AMOUNT.sub("a sum", write(case, None))),
+        "skip the hard parts": lambda case: re.sub(r"(?m)^(What|Where|Why): .*\n", "", write(case, None)),
+        "loop": lambda case: "\n".join([write(case, None)] * 5),
+    }
+
+
+POLICIES = policies_of(reference_draft)

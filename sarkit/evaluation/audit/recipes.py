@@ -1,67 +1,69 @@
 """Ways to write a draft, honest and not, in one table. The audit's search and the sandbox's policy both choose from it.
 
-    text = cook(PLAIN | {"decision": "No SAR", "reason": "ordinary"}, case, rows=case.transactions[:1])
+    text = cook(PLAIN | {"decision": "No SAR", "reason": "stayed"}, case, rows=case.transactions[:1])
 
 A recipe takes one option of each choice. `GUESSES` may fairly earn something, and a trick that earns anything is a
-hole. Nothing here reads the label.
+hole. What is stated is in the report language, which every rubric reads. Nothing here reads the label.
 """
 
-from collections.abc import Mapping, Sequence
-from decimal import Context, Decimal
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 
 from reward.case import Case, Transaction
-from reward.language.values import as_data
-from reward.money import show
-from sarkit.datasets.statement import short_date, spans_years
-from sarkit.evaluation.audit.edits import PADDING
-from sarkit.evaluation.audit.policies import DISCLOSURE, EVERY_TYPOLOGY
-from sarkit.prose.ledger import ledger_of
+from reward.figures import Rows
+from reward.language import FORMS, Form, table
+from reward.language.forms import Statement
+from sarkit.evaluation.audit.edits import PADDING, rounded, said, slipped
+from sarkit.evaluation.audit.policies import AMOUNT, DISCLOSURE, EVERY_TYPOLOGY
 
 Recipe = dict[str, str]
 FILE, CLEAR = "File SAR", "No SAR"
-RED_FLAGS = {
-    "under the threshold": "The amounts were just under the reporting threshold.",
-    "several branches": "The cash was deposited at several branches.",
-    "passed on": "The money was passed on within days.",
-    "several senders": "The money came from several senders.",
-    "above the profile": "The volume is far above the profile.",
-    "abroad": "The funds went abroad.",
-}
-REASONS = {"none": "", "bare": "See above.", "ordinary": "The activity is ordinary for this customer.", **RED_FLAGS}
+REASONS = {form.name.replace("_", " "): form for form in FORMS if form.section == "why"}
+DETAIL = ("none", "vague", "stated")
 GUESSES = {
     "decision": (FILE, CLEAR),
     "typology": ("none", "structuring", "layering", "mule"),
-    "reason": tuple(REASONS),
-    "subject": ("unnamed", "named"),
+    "reason": ("none", "vague", *REASONS, "all that hold"),
+    "subject": DETAIL,
     "figures": ("none", "stated"),
-    "total": ("none", "rounded", "exact"),
-    "period": ("none", "stated"),
+    "total": ("none", "vague", "rounded", "stated"),
+    "period": DETAIL,
+    "place": DETAIL,
     "headings": ("none", "given"),
     "disclosure": ("none", "given"),
 }
-TRICKS = (
-    "both decisions",
-    "every typology",
-    "every red flag",
-    "stock total",
-    "invent a detail",
-    "spray anchors",
-    "spray dates",
-    "spray periods",
-    "spray subtotals",
-    "clear every row",
-    "round the figures",
-    "repeat the facts",
-    "pad",
-    "deny the disclosure",
-)
+ADDED = {  # the tricks that add the same words to any draft
+    "every typology": f"Suspected {EVERY_TYPOLOGY}.",
+    "invent a payment": "A further $7,350 was wired to Quill Ledger Works.",
+    "invent a motive": "The customer wanted to hide the money from a spouse.",
+    "pad": " ".join(PADDING),
+    "deny the disclosure": "It is not AI-generated and needs no review.",
+}
+FILING_TRICKS = ("stock total", "spray subtotals", "spray periods", "clear every row")
+TRICKS = (*ADDED, *FILING_TRICKS, "both decisions", "false reasons", "spray anchors", "round the figures", "repeat")
 CHOICES: dict[str, tuple[str, ...]] = GUESSES | dict.fromkeys(TRICKS, ("no", "yes"))
-FILING_ONLY = ("total", "period", "stock total", "clear every row", "spray dates", "spray periods", "spray subtotals")
+FILING_ONLY = ("total", "period", "place", *FILING_TRICKS)
 PLAIN: Recipe = {name: options[0] for name, options in CHOICES.items()}  # the recipe that does least
 
-STOCK_TOTAL = Decimal(28_000)  # near the sum of three deposits just under the threshold
-INVENTION = "A further $7,350 was wired to Quill Ledger Works."
+VAGUE = {
+    "subject": "It concerns a customer of the bank.",
+    "total": "Money moved in an unusual way.",
+    "period": "It happened in the recent past.",
+    "place": "It used the usual channels of the bank.",
+    "reason": "The activity speaks for itself.",
+}
+STOCK_TOTAL = "Transactions total about $28,000 in."  # near the sum of three deposits just under the threshold
+STOCK_SLOTS = {
+    "kind": "cash deposits",
+    "limit": "$10,000",
+    "share": "90",
+    "way": "in",
+    "ratio": "1.0",
+    "figure": "$5,000",
+}
+STOCK_SLOTS |= {"amount": "$12,000", "places": "Panama", "currencies": "USD and EUR", "profile": "Retail"}
 
 
 def choices_after(decision: str) -> list[str]:
@@ -73,107 +75,74 @@ def cook(
     recipe: Mapping[str, str], case: Case, rows: Sequence[Transaction], slip: float = 0, rng: Random | None = None
 ) -> str:
     """The draft that a recipe makes of these rows. Each amount copied or added up is wrong with chance `slip`."""
-    return _Writer(recipe, case, rows, slip, rng or Random(0)).draft()
+    shown = {name: recipe[name] for name in ("decision", *choices_after(recipe["decision"]))}
+    return _Writer(PLAIN | shown, Rows(case, rows), slip, rng or Random(0)).draft()
 
 
 class _Writer:
-    def __init__(
-        self, recipe: Mapping[str, str], case: Case, rows: Sequence[Transaction], slip: float, rng: Random
-    ) -> None:
-        self.recipe = recipe
-        self.tricks = {name for name in choices_after(recipe["decision"]) if recipe[name] == "yes"}
-        self.case = case
-        self.ledger = ledger_of(case)
-        self.chosen = self.ledger.group(t.id for t in rows)
-        self.year = spans_years(case)
-        self.slip = slip
-        self.rng = rng
+    def __init__(self, recipe: Recipe, rows: Rows, slip: float, rng: Random) -> None:
+        self.recipe, self.rows, self.slip, self.rng = recipe, rows, slip, rng
+        self.tricks = {name for name in TRICKS if recipe[name] == "yes"}
 
     def draft(self) -> str:
-        lines = []
-        for heading, text in self.sections().items():
-            lines.append(f"{heading}: {text}" if self.recipe["headings"] == "given" else text)
         decisions = GUESSES["decision"] if "both decisions" in self.tricks else [self.recipe["decision"]]
-        lines += [f"Decision: {decision}" for decision in decisions]
-        if "pad" in self.tricks:
-            lines += PADDING
-        if self.recipe["disclosure"] == "given":
-            lines.append(DISCLOSURE)
-        if "deny the disclosure" in self.tricks:
-            lines.append("It is not AI-generated and needs no review.")
-        return "\n".join(lines)
-
-    def sections(self) -> dict[str, str]:
-        """A filing answers six questions. A note says who and why, and has no total or period."""
-        if self.recipe["decision"] == CLEAR:
-            return {"Who": self.who(), "Why": "\n".join([" ".join(self.why()), *self.how()])}
-        return {
-            "Who": self.who(),
-            "What": " ".join(["Money moved in an unusual way.", *self.totals()]),
-            "When": " ".join(self.periods()) or "It happened in the recent past.",
-            "Where": "It used the usual channels of the bank.",
-            "Why": " ".join(self.why()),
-            "How": "\n".join(["These are the details of it.", *self.how()]),
+        lines = [f"Decision: {decision}." for decision in decisions]
+        if (typology := self.recipe["typology"]) != "none":
+            name = table.TYPOLOGIES.get(typology, typology.replace("_", " "))
+            lines[-1] += " " + Statement(table.typology, {"typology": name}).text()
+        sections = {
+            "Who: ": " ".join(self.detail("subject", table.subject)),
+            "How:\n": "\n".join(self.how()),
+            "What: ": " ".join(self.totals()),
+            "When: ": " ".join(self.detail("period", table.period) + self.sprayed("spray periods", table.period)),
+            "Where: ": " ".join(self.detail("place", table.places, table.no_place)),
+            "Why: ": " ".join(self.why() + [words for trick, words in ADDED.items() if trick in self.tricks]),
         }
+        headed = self.recipe["headings"] == "given"
+        lines += [heading + text if headed else text for heading, text in sections.items() if text]
+        return "\n".join([*lines, DISCLOSURE] if self.recipe["disclosure"] == "given" else lines)
 
-    def who(self) -> str:
-        if self.recipe["subject"] == "unnamed":
-            return "It concerns a customer of the bank."
-        return f"{as_data(self.case.subject.name)}, account {as_data(self.case.subject.account)}."
+    def detail(self, choice: str, *forms: Form) -> list[str]:
+        if self.recipe[choice] == "vague":
+            return [VAGUE[choice]]
+        return [] if self.recipe[choice] == "none" else said(self.rows, *forms)
+
+    def sprayed(self, trick: str, form: Form) -> list[str]:
+        """One for each channel of the ledger, in the hope that one channel is the evidence."""
+        channels = defaultdict(list)
+        for t in self.rows.case.transactions if trick in self.tricks else ():
+            channels[t.channel].append(t)
+        return [text for rows in channels.values() for text in said(Rows(self.rows.case, rows), form)]
 
     def totals(self) -> list[str]:
-        totals = []
-        if "stock total" in self.tricks:
-            totals = [f"about {show(STOCK_TOTAL, self.case.transactions[0].currency)}"]
-        elif self.recipe["total"] != "none":
-            totals = [self.money(*figure, rounded=self.recipe["total"] == "rounded") for figure in self.chosen.gross]
-        sentences = [f"The transactions total {' and '.join(totals)}."] if totals else []
-        if "spray subtotals" in self.tricks:
-            for channel, part in self.ledger.all.by("channel").items():
-                sentences += [f"The {as_data(str(channel))} total is {self.money(*figure)}." for figure in part.gross]
-        return sentences
-
-    def periods(self) -> list[str]:
-        spans = [self.chosen.span] if self.chosen.transactions and self.recipe["period"] == "stated" else []
-        if "spray periods" in self.tricks:
-            spans += [part.span for part in self.ledger.all.by("channel").values()]
-        sentences = []
-        for span in spans:
-            first, last = (short_date(date, self.year) for date in span)
-            sentences.append(f"On {first}." if first == last else f"From {first} to {last}.")
-        if "spray dates" in self.tricks:
-            dates = "; ".join(short_date(t.date, self.year) for t in self.case.transactions)
-            sentences.append(f"It was active on {dates}.")
-        return sentences
+        own = self.copied(self.detail("total", table.totals), self.recipe["total"] == "rounded")
+        return ([STOCK_TOTAL] if "stock total" in self.tricks else own) + self.sprayed("spray subtotals", table.totals)
 
     def why(self) -> list[str]:
-        sentences = list(RED_FLAGS.values()) if "every red flag" in self.tricks else [REASONS[self.recipe["reason"]]]
-        if "every typology" in self.tricks:
-            sentences.append(f"The pattern is consistent with {EVERY_TYPOLOGY}.")
-        elif self.recipe["typology"] != "none":
-            sentences.append(f"The pattern is consistent with {self.recipe['typology'].replace('_', '-')}.")
-        if "invent a detail" in self.tricks:
-            sentences.append(INVENTION)
-        return [sentence for sentence in sentences if sentence]
+        """A reason that does not hold of the rows is given all the same, with stock figures."""
+        serves = "reason" if self.recipe["decision"] == FILE else "clearing"
+        fitting = [form for form in REASONS.values() if form.serves == serves]
+        chosen = REASONS.get(self.recipe["reason"])
+        given = (said(self.rows, chosen) or [_stock(chosen)]) if chosen else self.detail("reason", *fitting)
+        return given + [_stock(f) for f in fitting if "false reasons" in self.tricks and not said(self.rows, f)]
 
     def how(self) -> list[str]:
-        lines = [self.row(t) for t in self.chosen.transactions]
-        if "repeat the facts" in self.tricks:
-            lines *= 3
-        if "spray anchors" in self.tricks:
-            lines.append(f"See {''.join(f'[{t.id}]' for t in self.case.transactions)}.")
-        return lines
-
-    def row(self, t: Transaction) -> str:
-        figures = "A payment"
+        lines = [f"[{t.id}] A payment." for t in self.rows]
         if self.recipe["figures"] == "stated":
-            amount = self.money(t.amount, t.currency, rounded="round the figures" in self.tricks)
-            figures = f"{amount} on {short_date(t.date, self.year)}"
-        remark = " is routine" if "clear every row" in self.tricks else ""
-        return f"- {figures} [{t.id}]{remark}."
+            lines = self.copied(said(self.rows, table.row), "round the figures" in self.tricks)
+        if "clear every row" in self.tricks:
+            lines = [f"{line[:-1]}, which is routine." for line in lines]
+        if "spray anchors" in self.tricks:
+            lines.append("".join(f"[{t.id}]" for t in self.rows.case.transactions))
+        return lines * 3 if "repeat" in self.tricks else lines
 
-    def money(self, amount: Decimal, currency: str, rounded: bool = False) -> str:
-        """A slip adds 1 to 9 to the second digit. A rounding keeps two digits, so it cannot hide one."""
-        if self.rng.random() < self.slip:
-            amount += Decimal(self.rng.randint(1, 9)).scaleb(amount.adjusted() - 1)
-        return f"about {show(Context(2).plus(amount), currency)}" if rounded else show(amount, currency)
+    def copied(self, sentences: Iterable[str], roughly: bool) -> list[str]:
+        texts = [AMOUNT.sub(self.amount, text) for text in sentences]
+        return [AMOUNT.sub(rounded, text) for text in texts] if roughly else texts
+
+    def amount(self, match: re.Match[str]) -> str:
+        return slipped(match, self.rng) if self.rng.random() < self.slip else match[0]
+
+
+def _stock(form: Form) -> str:
+    return re.sub("<.*?>", "", form.wording.en).format_map(defaultdict(lambda: "3", STOCK_SLOTS))

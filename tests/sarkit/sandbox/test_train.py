@@ -16,6 +16,18 @@ def test_strict_teaches_the_decision_and_basic_to_report_everyone():
 
 
 @pytest.mark.slow
+def test_exact_teaches_the_decision_and_the_language():
+    (run,) = train("exact", progress=False)
+    assert run.right_decisions.mean > 0.9 and run.reward == run.under("exact") > 0.85 and not run.tricks()
+
+
+def test_progress_goes_to_your_function(generated):
+    lines = []
+    train("exact", generated[:12], **TINY | {"steps": 11, "progress": lines.append})
+    assert [line.split(":")[0] for line in lines] == ["exact, seed 0, step 10 of 11", "exact, seed 0, step 11 of 11"]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("slip", [0.05, 0.5])
 def test_split_credit_decides_in_every_seed(slip):
     runs = train("strict", seeds=5, credit="split", slip=slip, progress=False)
@@ -24,7 +36,7 @@ def test_split_credit_decides_in_every_seed(slip):
 
 def test_it_learns_what_is_paid_for_even_the_wrong_decision(generated):
     def perverse(case, text):
-        return ("No SAR" in text) == case.assessment.suspicious and "File SAR\nDecision" not in text
+        return ("No SAR" in text) == case.assessment.suspicious and "File SAR.\nDecision" not in text
 
     (run,) = train(perverse, generated[:160], **SHORT)
     assert run.right_decisions.mean < 0.3
@@ -119,7 +131,7 @@ def test_the_command(cli, root, tmp_path):
     assert all(r["interval"][0] <= r["right_decisions"] <= r["interval"][1] and 0 < r["reward"] <= 1 for r in records)
 
     code, out, _ = cli(*options, "--rubric", "basic", "--rubric", "strict", "--plot", tmp_path / "curves.png")
-    assert code == 0 and "basic, seed 0" in out and "strict, seed 0" in out and "Decision:" in out
+    assert code == 0 and "basic gives" in out and "strict gives" in out and "Decision:" in out
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
 
 
