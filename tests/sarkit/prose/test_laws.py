@@ -142,7 +142,7 @@ def test_8_poor_drafts_still_differ(case, seed):
 @given(cases, seeds, st.sampled_from(["true figure in the wrong role", "unsupported name", "unsupported figure"]))
 def test_9_a_figure_in_the_wrong_role_or_without_support_is_a_false_claim(case, seed, fault):
     text = spoilt(case, seed, fault)
-    assume(f"{case.transactions[0].amount:,.0f} a month" not in case.subject.profile)
+    assume(f"{min(t.amount for t in case.transactions):,.0f} a month" not in case.subject.profile)
     assert aml_reward(case, case.assessment, text).dimensions["factual_faithfulness"] == 0.5
 
 
