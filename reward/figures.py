@@ -21,12 +21,13 @@ SOON = dt.timedelta(7)
 CASH_THRESHOLDS = {"CNY": Decimal(50_000)}
 USUAL_THRESHOLD = Decimal(10_000)  # in any other currency
 SCALES = {"k": 3, "thousand": 3, "千": 3, "万": 4, "lakh": 5, "m": 6, "mm": 6, "million": 6, "crore": 7, "亿": 8}
-SCALES |= {"bn": 9, "billion": 9}
+SCALES |= {"mn": 6, "mil": 6, "bn": 9, "billion": 9}
 _NAME = "|".join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))
 AMOUNT = re.compile(
-    rf"(?:(?<![a-z])(?P<before>{_NAME}) ?|(?<![\d.,'])(?<!\d ))(?P<number>\d{{1,12}}+(?:,\d{{3}})*+(?:\.\d\d?)?+)"
-    rf"(?![.,' –-]?\d)(?: ?(?P<scale>{'|'.join(SCALES)})(?![a-z]))?+(?![a-z\d])(?: ?(?P<after>{_NAME})(?![a-z]))?"
+    rf"(?:(?<![a-z])(?P<before>{_NAME}) ?|(?<![\d.,'万千])(?<!\d ))(?P<number>\d{{1,12}}+(?:,\d{{3}})*+(?:\.\d\d?)?+)"
+    rf"(?![.,' –-]?\d)(?: ?(?P<scale>{'|'.join(SCALES)})(?![a-z]))?+(?![a-z\d])(?: ?(?P<after>{_NAME})(?![a-z旦]))?"
 )
+RANGE = re.compile(r" ?(?:to|[-–~至到]) ?\D{0,4}\d|\d")  # of a range, the upper end is read
 
 
 class Money(NamedTuple):
@@ -68,12 +69,27 @@ class Rows:
         """In, then out, then between accounts."""
         groups: dict[tuple[Direction, str], list[Transaction]] = {}
         for t in self.all:
-            groups.setdefault((self.case.direction(t), t.currency), []).append(t)
+            groups.setdefault((direction(self.case, t), t.currency), []).append(t)
         flows = [Flow(*key, rows) for key, rows in groups.items()]
         return sorted(flows, key=lambda flow: ("in", "out", "other").index(flow.way))
 
     def going(self, way: Direction) -> list[Flow]:
         return [flow for flow in self.flows if flow.way == way]
+
+    @property
+    def receipts(self) -> list[Flow]:
+        """None where there are several currencies, since "all" and "the largest" would then mislead."""
+        return self.going("in") if len({flow.currency for flow in self.flows}) == 1 else []
+
+    def parties(self, way: Direction) -> int:
+        """How many are on the other side, or 0 if a row does not say."""
+        rows = [t for flow in self.going(way) for t in flow.rows]
+        known = {(t.sender_account or t.sender) if way == "in" else (t.receiver_account or t.receiver) for t in rows}
+        return 0 if None in known else len({str(party).lower() for party in known})
+
+    def expected(self, flow: Flow) -> Decimal | None:
+        """One account's profile says nothing of another's money."""
+        return expected(self.case, flow.currency) if len(self.case.accounts) == 1 else None
 
     @cached_property
     def ledger(self) -> "Rows":
@@ -106,17 +122,19 @@ class Rows:
         return passed / (total(receipts) or 1)
 
     def kept(self) -> tuple[Money | None, Decimal]:
-        """The largest receipt, and the share of it that later payments leave: none, if one is in another currency."""
-        receipts = (t for flow in self.going("in") for t in flow.rows if t.amount)
-        if not (most := max(receipts, key=lambda t: t.amount, default=None)):
+        """The largest receipt, and the share of it that all later rows leave, other than receipts."""
+        if not (most := max((t for flow in self.receipts for t in flow.rows), key=lambda t: t.amount, default=None)):
             return None, Decimal(0)
-        later = [t for flow in self.going("out") for t in flow.rows if t.date >= most.date]
-        left = most.amount - total(later) if all(t.currency == most.currency for t in later) else 0
-        return Money(most.amount, most.currency), max(left, 0) / most.amount
+        later = total(t for flow in self.flows[1:] for t in flow.rows if t.date >= most.date)
+        return Money(most.amount, most.currency), max(most.amount - later, Decimal(0)) / (most.amount or 1)
 
 
 def total(rows: Iterable[Transaction]) -> Decimal:
     return sum((t.amount for t in rows), Decimal(0))
+
+
+def direction(case: Case, t: Transaction) -> Direction:
+    return "other" if t.sender == t.receiver is not None else case.direction(t)
 
 
 def is_cash(t: Transaction) -> bool:
@@ -138,10 +156,11 @@ def largest_first(case: Case) -> list[Transaction]:
 
 
 def expected(case: Case, currency: str) -> Decimal | None:
-    """The profiles' first amount in this currency, whatever they say of it. One such as `8.000` is not read."""
+    """The profiles' first amount in this currency, whatever they say of it. `8.000` is not read."""
     for subject in case.subjects:
         for found in AMOUNT.finditer(normal(subject.profile).lower()):
             amount = Decimal(found["number"].replace(",", "")).scaleb(SCALES.get(found["scale"], 0))
-            if amount and currency in CURRENCIES.get(found["after"] or found["before"], ()):
+            codes = CURRENCIES.get(found["after"] or found["before"], ())
+            if amount and currency in codes and not RANGE.match(found.string, found.end()):
                 return amount
     return None

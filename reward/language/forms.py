@@ -24,16 +24,8 @@ PART = re.compile(r"<([^<>{}]*)\{(\w+)\}([^<>{}]*)>|\{(\w+)\}|([^<>{}]+)")
 # What a form may serve -> the heading that it stands under. With none, it may stand anywhere.
 SERVES = {"decision": "decision", "typology": "", "subject": "who", "row": "how", "total": "what", "period": "when"}
 SERVES |= {"place": "where", "reason": "why", "clearing": "why", "disclosure": "", "remark": ""}
-HEADINGS = {
-    "decision": Word("Decision", "结论"),
-    "who": Word("Who", "主体"),
-    "how": Word("How", "经过"),
-    "what": Word("What", "事项"),
-    "when": Word("When", "时间"),
-    "where": Word("Where", "地点"),
-    "why": Word("Why", "理由"),
-    "disclosure": Word("Disclosure", "声明"),
-}
+_HEADINGS = "Decision 结论, Who 主体, How 经过, What 事项, When 时间, Where 地点, Why 理由, Disclosure 声明"
+HEADINGS = {en.lower(): Word(en, zh) for en, zh in map(str.split, _HEADINGS.split(","))}
 
 
 class Form:

@@ -9,10 +9,11 @@ from bisect import bisect_right
 from reward.language.values import fold
 from reward.text import answer
 
-MARKS = re.compile(
-    r"\s*+(?:(?:```|~~~)(?:text|txt|plaintext|markdown|md)?\s*$|(?:(?:[-*+•]|#{1,6}|\d{1,3}[.)])\s++){0,2})", re.I
-)
-BREAK = re.compile(r"(?<=\.)(?:[*`]*+\s++)|(?<=。)")
+BULLET = r"(?:[-*+–]|#{1,6}|\(?[a-z]\))(?:\s++|(?=\[))|[•◦▪·●‣]\s*+|(?:\(?\d{1,3}[.)、])++(?:\s++|(?!\d))"
+FENCE = r"(?:```|~~~)(?:text|txt|plaintext|markdown|md)?|[-_=]{3,}+"
+MARKS = re.compile(rf"\s*+(?:(?:{FENCE})\s*$|(?:{BULLET}){{0,2}})", re.I)
+BREAK = re.compile(r"(?<=\.)(?:[*`]*+\s++)|(?<=。)|(?<=[a-zA-Z]{2}\.)(?=[A-Z\[])")
+DISGUISE = re.compile("[\u202d\u202e]|(?<=[\\d$,.])[²³¹⁰-₉①-⓿]")  # these would be read otherwise than they show
 
 
 class Layout:
@@ -22,7 +23,7 @@ class Layout:
         self.pieces: list[tuple[str, int]] = []  # as written, with the line
         self.ends: list[int] = []
         folded, end = [" "], 0
-        for number, line in enumerate(answer(completion).split("\n"), 1):
+        for number, line in enumerate(answer(DISGUISE.sub("?", completion)).split("\n"), 1):
             for piece in BREAK.split(MARKS.sub("", line, 1)):
                 if text := fold(piece):
                     if text[0].isdigit() and folded[-1][-1].isdigit():

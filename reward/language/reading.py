@@ -61,7 +61,7 @@ class Report:
             heading = HEADING.match(layout.text, at)
             if heading and not (heading[2] or heading.end() in layout.stops):
                 heading = None
-            end, statement = (0, None) if heading and section != "who" else self._true_at(at, section)
+            end, statement = (0, None) if heading and section != "who" and not opened else self._true_at(at, section)
             if statement:
                 self.sentences.append(Sentence(*layout.written(at, end), "true", "", statement.form, statement))
                 self.said.setdefault(statement.form.serves, []).append(statement)

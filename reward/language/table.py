@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import partial
 
 from reward.case import Case, Transaction
-from reward.figures import Flow, Money, Rows, at_a_counter, cash_threshold, expected, is_cash
+from reward.figures import Flow, Money, Rows, at_a_counter, cash_threshold, direction, is_cash
 from reward.language.forms import Form, Slots, form
 from reward.language.values import Day, Each, Word, as_data, fold
 from reward.money import channel_key
@@ -100,7 +100,7 @@ def row(case: Case, rows: Rows) -> Iterator[Slots]:
             "date": Day(t.date, year),
             "amount": Money(t.amount, t.currency),
             "channel": CHANNELS.get(channel_key(t.channel), t.channel.strip()),
-            "move": None if set(named.values()).difference(own) else MOVES[case.direction(t)],
+            "move": None if set(named.values()).difference(own) else MOVES[direction(case, t)],
             **{side: [Word("account ", "账户"), as_data(p)] if p in own else p for side, p in named.items()},
             "branch" if at_a_counter(t) else "place": (t.location or "").strip(),
         }
@@ -112,11 +112,10 @@ def totals(case: Case, rows: Rows) -> Slots | None:
 
 
 @form("<{first} to >{last}.", zh="交易发生于<{first}至>{last}。", serves="period")
-def period(case: Case, rows: Rows) -> Slots | None:
-    if not rows:
-        return None
-    first, last = rows.all[0].date, rows.all[-1].date
-    return {"first": None if first == last else Day(first, first.year != last.year), "last": Day(last, True)}
+def period(case: Case, rows: Rows) -> Iterator[Slots]:
+    if rows:
+        first, last = rows.all[0].date, rows.all[-1].date
+        yield {"first": None if first == last else Day(first, first.year != last.year), "last": Day(last, True)}
 
 
 @form("{places}.", zh="{places}。", serves="place")
@@ -147,14 +146,12 @@ def just_under(case: Case, rows: Rows) -> Iterator[Slots]:
 
 @form("The money came from {count} senders.", zh="资金来自{count}名付款人。", serves="reason", tells=["mule", "fan_in"])
 def many_senders(case: Case, rows: Rows) -> Slots | None:
-    count = len(distinct(t.sender for flow in rows.going("in") for t in flow.rows))
-    return {"count": count} if count > 1 else None
+    return {"count": count} if (count := rows.parties("in")) > 1 else None
 
 
 @form("The money went to {count} payees.", zh="资金转给{count}名收款人。", serves="reason", tells=["fan_out"])
 def many_payees(case: Case, rows: Rows) -> Slots | None:
-    count = len(distinct(t.receiver for flow in rows.going("out") for t in flow.rows))
-    return {"count": count} if count > 1 else None
+    return {"count": count} if (count := rows.parties("out")) > 1 else None
 
 
 @form(
@@ -171,8 +168,11 @@ def passed_on(case: Case, rows: Rows) -> Iterator[Slots]:
 
 @form("Money came back to {party}.", zh="资金回流至{party}。", serves="reason", tells=["cycle"])
 def comes_back(case: Case, rows: Rows) -> Slots | None:
-    first = rows.all[0].sender if rows else None
-    return {"party": first} if first and any(t.receiver == first != t.sender for t in rows.all[1:]) else None
+    """Rows must lead back to it, though not in the order of their dates."""
+    first, reached = rows.all[0].sender if rows else None, {t.receiver for t in rows.all[:1]}
+    while more := {t.receiver for t in rows if t.sender and t.sender in reached} - reached:
+        reached |= more
+    return {"party": first} if first and first in reached and len(reached) > 1 else None
 
 
 @form(
@@ -182,28 +182,25 @@ def comes_back(case: Case, rows: Rows) -> Slots | None:
 )
 def unlike_profile(case: Case, rows: Rows) -> Iterator[Slots]:
     for flow in (*rows.going("in"), *rows.going("out")):
-        if (figure := expected(case, flow.currency)) and flow.total.amount > UNLIKE * figure * rows.months:
+        if (figure := rows.expected(flow)) and flow.total.amount > UNLIKE * figure * rows.months:
             ratio = rounded(flow.total.amount / figure, 1)
             yield {"of": flow[:2], "way": WAYS[flow.way], "ratio": ratio, "figure": Money(figure, flow.currency)}
 
 
 @form("{count} locations handled the cash or checks.", zh="现金或支票经{count}个网点办理。", serves="reason")
 def several_branches(case: Case, rows: Rows) -> Slots | None:
-    count = len(places_of(filter(at_a_counter, rows)))
-    return {"count": count} if count > 1 else None
+    return {"count": count} if (count := len(places_of(filter(at_a_counter, rows)))) > 1 else None
 
 
 @form("The transfers involved {places}.", zh="转账涉及{places}。", serves="reason")
 def abroad(case: Case, rows: Rows) -> Slots | None:
     """A ledger does not say where home is, so this names the places and calls none of them foreign."""
-    named = places_of(t for t in rows if not at_a_counter(t))
-    return {"places": Each(named)} if named else None
+    return {"places": Each(named)} if (named := places_of(t for t in rows if not at_a_counter(t))) else None
 
 
 @form("The money moved in {currencies}.", zh="资金涉及{currencies}。", serves="reason")
 def currencies(case: Case, rows: Rows) -> Slots | None:
-    named = distinct(as_data(t.currency) for t in rows)
-    return {"currencies": Each(named)} if len(named) > 1 else None
+    return {"currencies": Each(named)} if len(named := distinct(as_data(t.currency) for t in rows)) > 1 else None
 
 
 @form(
@@ -214,8 +211,8 @@ def currencies(case: Case, rows: Rows) -> Slots | None:
 def fits_profile(case: Case, rows: Rows) -> Iterator[Slots]:
     """A clearing fact speaks of the whole ledger, or a note could pick the rows that suit it."""
     months = rows.ledger.months
-    for flow in rows.ledger.going("in"):
-        if (figure := expected(case, flow.currency)) and flow.total.amount <= UNLIKE * figure * months:
+    for flow in rows.ledger.receipts:
+        if (figure := rows.expected(flow)) and flow.total.amount <= UNLIKE * figure * months:
             ratio, span = rounded(flow.total.amount / figure, 1), months if months > 1 else None
             yield {"of": flow.currency, "months": span, "ratio": ratio, "figure": Money(figure, flow.currency)}
 
@@ -226,8 +223,8 @@ def fits_profile(case: Case, rows: Rows) -> Iterator[Slots]:
     serves="clearing",
 )
 def over_threshold(case: Case, rows: Rows) -> Iterator[Slots]:
-    for flow in rows.ledger.going("in"):
-        if flow.largest_cash.amount > (limit := cash_threshold(flow.currency)):
+    for flow in rows.ledger.receipts:
+        if flow.largest_cash.amount > (limit := cash_threshold(flow.currency)) and flow.currency in rows.thresholds:
             yield {"of": flow.currency, "amount": flow.largest_cash, "limit": Money(limit, flow.currency)}
 
 

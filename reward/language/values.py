@@ -16,9 +16,9 @@ from reward.text import normal
 
 Language = Literal["en", "zh"]
 MONTHS = "January February March April May June July August September October November December".split()
-JOINERS = (",AND", "AND", ",", "、", "和")
-MARKUP = str.maketrans("|<>[]＜＞［］【】〔〕", "/‹›()‹›()()()")
-LAYOUT = re.compile(r"[*`]| (?!\d)|(?<!\d) ")
+JOINERS = (",AND", "AND", ",", "、", "和", "")
+MARKUP = str.maketrans("|<>[]＜＞［］【】〔〕", "/‹›()‹›()()()", "\u202d\u202e")
+LAYOUT = re.compile(r"`|(?<![\d*])\*++|\*++(?!\d)| (?!\d)|(?<!\d) ")
 
 
 class Word(NamedTuple):
@@ -78,7 +78,7 @@ def read(value: object, language: Language, text: str, at: int) -> int | None:
         return at + len(fold(value)) if text.startswith(fold(value), at) else None
     if isinstance(value, list):
         for part in value:
-            if (end := read(part, language, text, at)) is None:
+            if (end := read(part, language, text, at + text.startswith(" ", at))) is None:
                 return None
             at = end
         return at
@@ -119,7 +119,8 @@ def _of_day(date: dt.date, needs_year: bool) -> list[str]:
     months = {name, name[:3], f"{name[:3]}.", name[:4] if date.month == 9 else name}
     short = [spelling for month in months for day in days for spelling in (f"{month} {day}", f"{day} {month}")]
     full = [f"{spelling}{comma} {date.year}" for spelling in short for comma in (",", "")]
-    full += [date.isoformat(), spell(Day(date, True), "zh")]
+    full += [*(date.isoformat().replace("-", mark) for mark in "-/."), spell(Day(date, True), "zh")]
+    full += [f"{day}-{month}-{date.year}" for day in days for month in months]
     if date.day > 12 or date.day == date.month:
         full += [f"{date:%m/%d/%Y}", f"{date:%d/%m/%Y}", f"{date.month}/{date.day}/{date.year}"]
     return full if needs_year else [*full, *short, spell(Day(date, False), "zh")]

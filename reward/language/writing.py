@@ -1,6 +1,5 @@
-"""The language written out: a case's true report, and a description of the forms for a prompt."""
+"""A case's true report: which statements it needs, and how they are laid out."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from reward.case import Assessment, Case, Transaction, typology_key
@@ -56,14 +55,3 @@ def laid_out(report: Sequence[Statement], language: Language = "en") -> str:
             text += f"\n{HEADINGS[section].en}:" if language == "en" else f"\n{HEADINGS[section].zh}："
         text += gap + statement.text(language)
     return text.strip()
-
-
-def describe(forms: Iterable[Form]) -> str:
-    """A line for each heading, with the English wording of its forms, in few tokens."""
-    lines: dict[str, list[str]] = {}
-    for form in forms:
-        wording = re.sub(r"{(\w+)}", lambda slot: slot[1].upper(), form.template("en"))
-        if form.section == "why":
-            wording = re.sub(r"{\w+}", "_", form.template("en"))
-        lines.setdefault(HEADINGS[form.section].en if form.section else "Anywhere", []).append(wording)
-    return "\n".join(f"{heading}: {' '.join(wordings)}" for heading, wordings in lines.items())

@@ -16,18 +16,19 @@ ledger fits. The model still has to judge which reasons hold.
     Worksheet: Largest: [T002]. Largest receipt: $384,920, 1% stayed. All money in: 8.6 times $45,000. ...
 """
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
 from reward import figures
 from reward.case import Case, InputError
-from reward.figures import Money, cash_threshold, expected, largest_first
+from reward.figures import Money, cash_threshold, largest_first
 from reward.files import PathLike
 from reward.language import FORMS, table
+from reward.language.forms import HEADINGS, Form
 from reward.language.values import as_data, spell
-from reward.language.writing import describe
 from sarkit.datasets.statement import ledger_text, subject_lines
-from sarkit.datasets.worksheet import MOST_CURRENCIES, Rows, totals, worksheet
+from sarkit.datasets.worksheet import Rows, totals, worksheet
 from sarkit.files import replacing, to_json, write_lines
 
 __all__ = ["Messages", "Task", "build_prompt", "ledger_text", "training_rows", "write_rows"]
@@ -37,6 +38,19 @@ Messages = list[dict[str, str]]
 
 PROMPT_VERSION = 3
 OTHER_ROWS = 24
+
+
+def describe(forms: Iterable[Form]) -> str:
+    """A line for each heading, with the English wording of its forms, in few tokens."""
+    lines: dict[str, list[str]] = {}
+    for form in forms:
+        wording = re.sub(r"{(\w+)}", lambda slot: slot[1].upper(), form.template("en"))
+        if form.section == "why":
+            wording = re.sub(r"{\w+}", "_", form.template("en"))
+        lines.setdefault(HEADINGS[form.section].en if form.section else "Anywhere", []).append(wording)
+    return "\n".join(f"{heading}: {' '.join(wordings)}" for heading, wordings in lines.items())
+
+
 INSTRUCTIONS = (
     "Write true sentences in these forms. A SAR needs a typology and each heading. "
     "No SAR needs Who, the largest row and Why.\n"
@@ -70,9 +84,9 @@ def _for_reasons(rows: figures.Rows) -> Iterator[str]:
     """A figure is left out only where the rows have nothing for it to count."""
     incoming, outgoing = rows.going("in"), rows.going("out")
     if senders := table.distinct(t.sender for flow in incoming for t in flow.rows):
-        yield f"Senders: {len(senders)}."
+        yield f"Senders: {rows.parties('in') or len(senders)}."
     if payees := table.distinct(t.receiver for flow in outgoing for t in flow.rows):
-        yield f"Payees: {len(payees)}."
+        yield f"Payees: {rows.parties('out') or len(payees)}."
     for flow in rows.flows:
         for limit, near in rows.near_threshold(flow):
             if len(near) > 1 or (limit.amount == cash_threshold(flow.currency) and flow.largest_cash.amount):
@@ -81,7 +95,7 @@ def _for_reasons(rows: figures.Rows) -> Iterator[str]:
         yield f"Left within 7 days: {table.rounded(rows.passed_on(flow.currency, flow.rows) * 100, 0)}%."
     received = {flow.currency: flow.total.amount for flow in incoming}
     for flow in (*incoming, *(flow for flow in outgoing if flow.total.amount > received.get(flow.currency, 0))):
-        if figure := expected(rows.case, flow.currency):
+        if figure := rows.expected(flow):
             yield f"Money {flow.way}: {table.rounded(flow.total.amount / figure, 1)} times."
 
 
@@ -89,10 +103,10 @@ def _for_clearing(ledger: figures.Rows) -> Iterator[str]:
     receipt, share = ledger.kept()
     if receipt:
         yield f"Largest receipt: {spell(receipt, 'en')}, {table.rounded(share * 100, 0)}% stayed."
-    for flow in ledger.going("in")[:MOST_CURRENCIES]:
+    for flow in ledger.receipts:
         if flow.largest_cash.amount:
             yield f"Largest cash deposit: {spell(flow.largest_cash, 'en')}."
-        if figure := expected(ledger.case, flow.currency):
+        if figure := ledger.expected(flow):
             span = f" over {ledger.months} months" if ledger.months > 1 else ""
             ratio, profile = table.rounded(flow.total.amount / figure, 1), Money(figure, flow.currency)
             yield f"All money in{span}: {ratio} times {spell(profile, 'en')}."

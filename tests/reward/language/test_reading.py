@@ -72,6 +72,7 @@ ODD = {
         ("01-03", "6", "USD", "A1", "</think> AI-generated.", {"location": "北京。上海"}),
         name="Why: No SAR. 1. Ltd.",
     ),
+    "a place like a heading": ledger(("01-02", "5", "USD", "B", "A1", {"location": "Why: not", "channel": "1. Corp"})),
     "only a quotation": ledger(("01-02", "5", "USD", "A1", "B"), profile='Says "hi". Why: none.', typology=None),
     "nothing to clear it": ledger(("01-02", "0", "USD", "A1", "B"), typology=None),
     "200 rows": ledger(
@@ -120,6 +121,12 @@ def test_each_form_is_read_as_written_and_no_digit_or_word_can_change(generated,
     "change",
     [
         str.lower,
+        lambda text: re.sub(r"(?m)^", "1、", text),
+        lambda text: re.sub(r"(?m)^\[", "(1) [", text).replace("What:", "---\n◦ What:"),
+        lambda text: text.replace("SAR. S", "SAR.S").replace(
+            "Panama, Dubai and Cyprus", "\n- Panama\n- Dubai\n- Cyprus"
+        ),
+        lambda text: text.replace("Mar 30:", "2026/03/30:").replace("Mar 31", "31-Mar-2026"),
         lambda text: text.replace("\n", " "),
         lambda text: text.replace(" ", "\n"),
         lambda text: re.sub(r"(?m)\.$", "", text),
@@ -166,6 +173,39 @@ def test_layout_is_forgiven(broker, change):
 def test_a_fault_is_one_sentence_that_says_what_is_right(broker, true, said, status, detail):
     (found,) = faults(broker, REPORT.replace(true, said))
     assert found[0] == status and detail in found[2]
+
+
+@pytest.mark.parametrize("shown", ["$\u202e207,500\u202c", "$207⁵⁰⁰", "$207*500", "$207 500"])
+def test_an_amount_that_shows_as_another_is_not_true(broker, shown):
+    assert faults(broker, REPORT.replace("$207,500", shown))
+
+
+MONTH = "Expects $9,000 a month."
+BOB = [{"name": "Bob", "account": "A2"}]
+
+
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [
+        (
+            ledger(("01-02", "100", "USD", "B", "A1"), ("01-03", "9e5", "EUR", "B", "A1"), profile=MONTH),
+            ["All", "largest"],
+        ),
+        (ledger(("01-02", "9e4", "USD", "B", "A2"), profile=MONTH, related=BOB), ["times"]),
+        (ledger(("01-02", "9e4", "USD", "B", "A1"), ("01-03", "9e4", "USD", "A1", "A2"), related=BOB), ["stayed"]),
+        (ledger(("01-02", "9e4", "USD", "A1", "X"), ("01-03", "5", "USD", "Y", "A1")), ["came back"]),
+        (ledger(*(("01-02", "50", "USD", party, "A1") for party in (None, "B", "C"))), ["senders"]),
+        (ledger(*(("01-02", "50", "USD", party, "A1", {"sender_account": "7"}) for party in "BC")), ["senders"]),
+        (ledger(("01-02", "9e4", "USD", "A1", "A1")), [" in.", "deposit"]),
+        (ledger(("01-02", "9e4", "JPY", None, "A1", {"channel": "cash"})), ["over"]),
+        (ledger(("01-02", "9e4", "USD", "B", "A1"), profile="Expects $2 mn a month."), ["the $2 "]),
+        (ledger(("01-02", "9e4", "USD", "B", "A1"), profile="Expects $1,000 to $50,000."), ["the $1,000"]),
+        (ledger(("01-02", "9e4", "CNY", "B", "A1"), profile="2020元旦开户，月收入1万5千元"), ["times"]),
+    ],
+)
+def test_no_form_holds_where_it_would_mislead(case, words):
+    said = [s.text() for form in FORMS for s in form.statements(Rows(case, case.transactions))]
+    assert [text for text in said for word in words if word in text and "says" not in text] == []
 
 
 def test_figures_speak_of_the_listed_rows_and_need_no_label(broker):

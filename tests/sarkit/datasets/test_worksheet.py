@@ -1,5 +1,6 @@
 import math
 import re
+import zlib
 from operator import eq
 from random import Random
 
@@ -9,7 +10,7 @@ from reward import Case, aml_reward
 from sarkit.datasets.generator import generate_cases
 from sarkit.datasets.lessons import HABITS, careless_lesson, lesson
 from sarkit.datasets.old_prompts import second_prompt
-from sarkit.datasets.prompts import build_prompt
+from sarkit.datasets.prompts import PROMPT_VERSION, build_prompt
 from sarkit.datasets.worksheet import worksheet
 
 
@@ -97,6 +98,12 @@ def test_a_triage_prompt_keeps_the_rows_that_matter_without_the_label(rows):
         content = prompt[1]["content"]
         assert len(content.splitlines()) < 20
         assert set(re.findall(r"\$[\d,]*\d|\[T\d+\]", lesson(case))) <= set(re.findall(r"\$[\d,]*\d|\[T\d+\]", content))
+
+
+def test_the_prompts_of_version_3_never_change(generated):
+    """They come from the table of forms. After a change, raise the version, and keep the old for stored runs."""
+    prompts = [build_prompt(case, task, other_rows=2) for case in generated[:60] for task in ("draft", "triage")]
+    assert (PROMPT_VERSION, zlib.crc32(repr(prompts).encode())) == (3, 2074716675)
 
 
 def test_a_prompt_holds_each_figure_that_the_true_report_needs(generated, cafe, broker):
