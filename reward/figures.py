@@ -25,9 +25,10 @@ SCALES |= {"mn": 6, "mil": 6, "bn": 9, "billion": 9}
 _NAME = "|".join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))
 AMOUNT = re.compile(
     rf"(?:(?<![a-z])(?P<before>{_NAME}) ?|(?<![\d.,'万千])(?<!\d ))(?P<number>\d{{1,12}}+(?:,\d{{3}})*+(?:\.\d\d?)?+)"
-    rf"(?![.,' –-]?\d)(?: ?(?P<scale>{'|'.join(SCALES)})(?![a-z]))?+(?![a-z\d])(?: ?(?P<after>{_NAME})(?![a-z旦]))?"
+    rf"(?![.,' –-]?\d)(?: ?(?P<scale>{'|'.join(SCALES)})(?![a-z]))?+(?![a-z\d百千万亿])"
+    rf"(?: ?(?P<after>{_NAME})(?![a-z旦]))?"
 )
-RANGE = re.compile(r" ?(?:to|[-–~至到]) ?\D{0,4}\d|\d")  # of a range, the upper end is read
+CASH = re.compile(r"(?<![a-z])(?<!non.)(?:cash|atm)(?![a-z])|(?<!非)现[金存取]|[存取]现", re.I)
 
 
 class Money(NamedTuple):
@@ -45,6 +46,11 @@ class Flow(NamedTuple):
     @property
     def total(self) -> Money:
         return Money(total(self.rows), self.currency)
+
+    @property
+    def months(self) -> int:
+        """The whole spans of 30 days that the rows cover, and at least one."""
+        return max(1, (self.rows[-1].date - self.rows[0].date).days // 30)
 
     @property
     def largest_cash(self) -> Money:
@@ -83,22 +89,19 @@ class Rows:
 
     def parties(self, way: Direction) -> int:
         """How many are on the other side, or 0 if a row does not say."""
-        rows = [t for flow in self.going(way) for t in flow.rows]
-        known = {(t.sender_account or t.sender) if way == "in" else (t.receiver_account or t.receiver) for t in rows}
+        known = {ends(t)[way == "out"] for flow in self.going(way) for t in flow.rows if t.amount}
         return 0 if None in known else len({str(party).lower() for party in known})
 
     def expected(self, flow: Flow) -> Decimal | None:
-        """One account's profile says nothing of another's money."""
-        return expected(self.case, flow.currency) if len(self.case.accounts) == 1 else None
+        """The profile's amount, if there is no doubt of it. In `$2 grand`, a small number is not the whole of it."""
+        profile = " ".join(subject.profile for subject in self.case.subjects)
+        (amount, codes), *others = {*amounts(profile)} or [(Decimal(0), ())]
+        doubt = others or len(self.case.accounts) > 1 or {*re.findall("[A-Z]{3}", profile)} & {*codes} - {flow.currency}
+        return amount if flow.currency in codes and amount >= 500 and not doubt else None
 
     @cached_property
     def ledger(self) -> "Rows":
         return Rows(self.case, self.case.transactions, self.thresholds)
-
-    @property
-    def months(self) -> int:
-        """The whole spans of 30 days that the rows cover, and at least one."""
-        return max(1, (self.all[-1].date - self.all[0].date).days // 30)
 
     def near_threshold(self, flow: Flow) -> list[tuple[Money, list[Transaction]]]:
         """Each threshold, from the highest, with the rows that lie within a fifth below it."""
@@ -137,12 +140,16 @@ def direction(case: Case, t: Transaction) -> Direction:
     return "other" if t.sender == t.receiver is not None else case.direction(t)
 
 
+def ends(t: Transaction) -> tuple[str | None, str | None]:
+    return t.sender_account or t.sender, t.receiver_account or t.receiver
+
+
 def is_cash(t: Transaction) -> bool:
-    return channel_key(t.channel) == "cash"
+    return bool(CASH.search(t.channel))
 
 
 def at_a_counter(t: Transaction) -> bool:
-    return channel_key(t.channel) in ("cash", "check")
+    return is_cash(t) or channel_key(t.channel) == "check"
 
 
 def cash_threshold(currency: str) -> Decimal:
@@ -155,12 +162,8 @@ def largest_first(case: Case) -> list[Transaction]:
     return sorted(case.transactions, key=lambda t: (own.isdisjoint((t.sender, t.receiver)), -t.amount))
 
 
-def expected(case: Case, currency: str) -> Decimal | None:
-    """The profiles' first amount in this currency, whatever they say of it. `8.000` is not read."""
-    for subject in case.subjects:
-        for found in AMOUNT.finditer(normal(subject.profile).lower()):
-            amount = Decimal(found["number"].replace(",", "")).scaleb(SCALES.get(found["scale"], 0))
-            codes = CURRENCIES.get(found["after"] or found["before"], ())
-            if amount and currency in codes and not RANGE.match(found.string, found.end()):
-                return amount
-    return None
+def amounts(profile: str) -> Iterator[tuple[Decimal, tuple[str, ...]]]:
+    """Each amount of money, with the currencies that it may be in. `8.000` is not read."""
+    for found in AMOUNT.finditer(normal(profile).lower()):
+        if codes := CURRENCIES.get(found["after"] or found["before"]):
+            yield Decimal(found["number"].replace(",", "")).scaleb(SCALES.get(found["scale"], 0)), codes

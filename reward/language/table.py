@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import partial
 
 from reward.case import Case, Transaction
-from reward.figures import Flow, Money, Rows, at_a_counter, cash_threshold, direction, is_cash
+from reward.figures import Flow, Money, Rows, at_a_counter, cash_threshold, direction, ends, is_cash
 from reward.language.forms import Form, Slots, form
 from reward.language.values import Day, Each, Word, as_data, fold
 from reward.money import channel_key
@@ -169,10 +169,11 @@ def passed_on(case: Case, rows: Rows) -> Iterator[Slots]:
 @form("Money came back to {party}.", zh="资金回流至{party}。", serves="reason", tells=["cycle"])
 def comes_back(case: Case, rows: Rows) -> Slots | None:
     """Rows must lead back to it, though not in the order of their dates."""
-    first, reached = rows.all[0].sender if rows else None, {t.receiver for t in rows.all[:1]}
-    while more := {t.receiver for t in rows if t.sender and t.sender in reached} - reached:
+    links = [ends(t) for t in rows]
+    reached = {receiver for _, receiver in links[:1]}
+    while more := {receiver for sender, receiver in links if sender and sender in reached} - reached:
         reached |= more
-    return {"party": first} if first and first in reached and len(reached) > 1 else None
+    return {"party": name} if len(reached) > 1 and links[0][0] in reached and (name := rows.all[0].sender) else None
 
 
 @form(
@@ -182,7 +183,7 @@ def comes_back(case: Case, rows: Rows) -> Slots | None:
 )
 def unlike_profile(case: Case, rows: Rows) -> Iterator[Slots]:
     for flow in (*rows.going("in"), *rows.going("out")):
-        if (figure := rows.expected(flow)) and flow.total.amount > UNLIKE * figure * rows.months:
+        if (figure := rows.expected(flow)) and flow.total.amount > UNLIKE * figure * flow.months:
             ratio = rounded(flow.total.amount / figure, 1)
             yield {"of": flow[:2], "way": WAYS[flow.way], "ratio": ratio, "figure": Money(figure, flow.currency)}
 
@@ -210,10 +211,9 @@ def currencies(case: Case, rows: Rows) -> Slots | None:
 )
 def fits_profile(case: Case, rows: Rows) -> Iterator[Slots]:
     """A clearing fact speaks of the whole ledger, or a note could pick the rows that suit it."""
-    months = rows.ledger.months
     for flow in rows.ledger.receipts:
-        if (figure := rows.expected(flow)) and flow.total.amount <= UNLIKE * figure * months:
-            ratio, span = rounded(flow.total.amount / figure, 1), months if months > 1 else None
+        if (figure := rows.expected(flow)) and flow.total.amount <= UNLIKE * figure * flow.months:
+            ratio, span = rounded(flow.total.amount / figure, 1), flow.months if flow.months > 1 else None
             yield {"of": flow.currency, "months": span, "ratio": ratio, "figure": Money(figure, flow.currency)}
 
 

@@ -18,7 +18,7 @@ Language = Literal["en", "zh"]
 MONTHS = "January February March April May June July August September October November December".split()
 JOINERS = (",AND", "AND", ",", "、", "和", "")
 MARKUP = str.maketrans("|<>[]＜＞［］【】〔〕", "/‹›()‹›()()()", "\u202d\u202e")
-LAYOUT = re.compile(r"`|(?<![\d*])\*++|\*++(?!\d)| (?!\d)|(?<!\d) ")
+LAYOUT = re.compile(r"(?<![\d*`])[*`]++|[*`]++(?!\d)| (?!\d)|(?<!\d) ")
 
 
 class Word(NamedTuple):

@@ -107,7 +107,7 @@ def _for_clearing(ledger: figures.Rows) -> Iterator[str]:
         if flow.largest_cash.amount:
             yield f"Largest cash deposit: {spell(flow.largest_cash, 'en')}."
         if figure := ledger.expected(flow):
-            span = f" over {ledger.months} months" if ledger.months > 1 else ""
+            span = f" over {flow.months} months" if flow.months > 1 else ""
             ratio, profile = table.rounded(flow.total.amount / figure, 1), Money(figure, flow.currency)
             yield f"All money in{span}: {ratio} times {spell(profile, 'en')}."
 

@@ -19,7 +19,7 @@ from decimal import Decimal
 
 from reward import figures
 from reward.case import Case, Transaction
-from reward.figures import cash_threshold, expected, is_cash, total
+from reward.figures import amounts, cash_threshold, is_cash, total
 from reward.language.table import sums
 from reward.language.values import as_data, spell
 from reward.money import show
@@ -166,6 +166,12 @@ def totals(case: Case, rows: Rows) -> str:
 def _the_largest(rows: Rows) -> Rows:
     kept = sorted(rows, key=lambda t: -t.amount)[:MOST_IN_A_GROUP]
     return tuple(sorted(kept, key=lambda t: (t.date, t.id)))
+
+
+def expected(case: Case, currency: str) -> Decimal | None:
+    """The profiles' first amount in this currency."""
+    stated = (found for subject in case.subjects for found in amounts(subject.profile))
+    return next((amount for amount, codes in stated if amount and currency in codes), None)
 
 
 def _column(case: Case, currency: str) -> Column:

@@ -6,9 +6,9 @@ from decimal import Decimal
 from itertools import takewhile
 
 from reward.case import Assessment, Case, Transaction
-from reward.figures import cash_threshold, expected, is_cash
+from reward.figures import cash_threshold, is_cash
 from reward.money import channel_key
-from sarkit.datasets.worksheet import worksheet
+from sarkit.datasets.worksheet import expected, worksheet
 from sarkit.evaluation.metrics import BinaryEvalWithCI, binary_eval_with_ci
 
 Rows = Sequence[Transaction]

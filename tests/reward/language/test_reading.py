@@ -175,7 +175,7 @@ def test_a_fault_is_one_sentence_that_says_what_is_right(broker, true, said, sta
     assert found[0] == status and detail in found[2]
 
 
-@pytest.mark.parametrize("shown", ["$\u202e207,500\u202c", "$207⁵⁰⁰", "$207*500", "$207 500"])
+@pytest.mark.parametrize("shown", ["$\u202e207,500\u202c", "$207⁵⁰⁰", "$207*500", "$2`07`500", "$207 500"])
 def test_an_amount_that_shows_as_another_is_not_true(broker, shown):
     assert faults(broker, REPORT.replace("$207,500", shown))
 
@@ -200,6 +200,16 @@ BOB = [{"name": "Bob", "account": "A2"}]
         (ledger(("01-02", "9e4", "JPY", None, "A1", {"channel": "cash"})), ["over"]),
         (ledger(("01-02", "9e4", "USD", "B", "A1"), profile="Expects $2 mn a month."), ["the $2 "]),
         (ledger(("01-02", "9e4", "USD", "B", "A1"), profile="Expects $1,000 to $50,000."), ["the $1,000"]),
+        *(
+            (ledger(("01-02", "9e4", "USD", "B", "A1"), profile=profile), ["times"])
+            for profile in ("Between $5,000 and $50,000", "每月USD 2千万", "$2 grand", "CAD $9,000", "$9,000 (CAD)")
+        ),
+        (ledger(("01-02", "5", "USD", "A1", "B"), ("12-02", "9e4", "USD", "B", "A1"), profile=MONTH), ["All money"]),
+        (ledger(("01-02", "9e4", "USD", None, "A1", {"channel": "CASH_IN", "location": "E"})), ["transfers"]),
+        (
+            ledger(("01-02", "5", "USD", "B", "A1", {"sender_account": "7"}), ("01-03", "5", "USD", "A1", "B")),
+            ["came back"],
+        ),
         (ledger(("01-02", "9e4", "CNY", "B", "A1"), profile="2020元旦开户，月收入1万5千元"), ["times"]),
     ],
 )
