@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from reward.case import Case, Direction, Transaction
 from reward.money import CURRENCIES, THRESHOLDS, channel_key
-from reward.text import normal
+from reward.text import normal, words
 
 Thresholds = Mapping[str, Sequence[Decimal]]
 NEAR = Decimal("0.8")  # of a threshold
@@ -28,7 +28,7 @@ AMOUNT = re.compile(
     rf"(?![.,' –-]?\d)(?: ?(?P<scale>{'|'.join(SCALES)})(?![a-z]))?+(?![a-z\d百千万亿])"
     rf"(?: ?(?P<after>{_NAME})(?![a-z旦]))?"
 )
-CASH = re.compile(r"(?<![a-z])(?<!non.)(?:cash|atm)(?![a-z])|(?<!非)现[金存取]|[存取]现", re.I)
+CASH = re.compile(r"(?<![a-z])(?<!non.)(?:cash|atm)(?![a-z]| ?app| ?man| ?tra)|(?<!非)现[金存取]|[存取]现", re.I)
 
 
 class Money(NamedTuple):
@@ -90,7 +90,7 @@ class Rows:
     def parties(self, way: Direction) -> int:
         """How many are on the other side, or 0 if a row does not say."""
         known = {ends(t)[way == "out"] for flow in self.going(way) for t in flow.rows if t.amount}
-        return 0 if None in known else len({str(party).lower() for party in known})
+        return 0 if None in known else len({words(str(party)) for party in known})
 
     def expected(self, flow: Flow) -> Decimal | None:
         """The profile's amount, if there is no doubt of it. In `$2 grand`, a small number is not the whole of it."""
@@ -163,7 +163,7 @@ def largest_first(case: Case) -> list[Transaction]:
 
 
 def amounts(profile: str) -> Iterator[tuple[Decimal, tuple[str, ...]]]:
-    """Each amount of money, with the currencies that it may be in. `8.000` is not read."""
+    """Each amount of money, with the currencies that it may be in, if it says. `8.000` is not read."""
     for found in AMOUNT.finditer(normal(profile).lower()):
-        if codes := CURRENCIES.get(found["after"] or found["before"]):
+        if (codes := CURRENCIES.get(found["after"] or found["before"], ())) or "," in found[0] or found["scale"]:
             yield Decimal(found["number"].replace(",", "")).scaleb(SCALES.get(found["scale"], 0)), codes

@@ -33,7 +33,7 @@ TYPOLOGIES = {
     **{name: Word(*[name.replace("_", "-")] * 2) for name in "gather_scatter scatter_gather bipartite stack".split()},
     "random": Word("random walk", "random walk"),
 }
-NOUNS = Word("transfers account and", "转账账户和年月日")
+NOUNS = Word("transactions account and", "交易账户和年月日")
 WORDS = (*CHANNELS.values(), *MOVES.values(), *WAYS.values(), *KINDS.values(), *TYPOLOGIES.values(), NOUNS)
 
 
@@ -140,7 +140,7 @@ def just_under(case: Case, rows: Rows) -> Iterator[Slots]:
     for flow in rows.flows:
         for limit, near in rows.near_threshold(flow):
             if len(near) >= max(2, len(flow.rows) / 2):
-                kind = KINDS.get((flow.way, all(map(is_cash, near))), Word("transfers", "转账"))
+                kind = KINDS.get((flow.way, all(map(is_cash, near))), Word("transactions", "交易"))
                 yield {"of": (flow.way, limit), "count": len(near), "kind": kind, "limit": limit}
 
 
@@ -168,12 +168,12 @@ def passed_on(case: Case, rows: Rows) -> Iterator[Slots]:
 
 @form("Money came back to {party}.", zh="资金回流至{party}。", serves="reason", tells=["cycle"])
 def comes_back(case: Case, rows: Rows) -> Slots | None:
-    """Rows must lead back to it, though not in the order of their dates."""
-    links = [ends(t) for t in rows]
-    reached = {receiver for _, receiver in links[:1]}
-    while more := {receiver for sender, receiver in links if sender and sender in reached} - reached:
-        reached |= more
-    return {"party": name} if len(reached) > 1 and links[0][0] in reached and (name := rows.all[0].sender) else None
+    """Rows must lead back to it, in the order of their dates."""
+    links = [(*ends(t), t.sender) for t in rows if t.amount and all(ends(t))]
+    reached = {receiver for _, receiver, _ in links[:1]}
+    for sender, receiver, _ in links:
+        reached |= {receiver} if sender in reached else set()
+    return {"party": links[0][2] or links[0][0]} if len(reached) > 1 and links[0][0] in reached else None
 
 
 @form(

@@ -196,13 +196,28 @@ BOB = [{"name": "Bob", "account": "A2"}]
         (ledger(("01-02", "9e4", "USD", "A1", "X"), ("01-03", "5", "USD", "Y", "A1")), ["came back"]),
         (ledger(*(("01-02", "50", "USD", party, "A1") for party in (None, "B", "C"))), ["senders"]),
         (ledger(*(("01-02", "50", "USD", party, "A1", {"sender_account": "7"}) for party in "BC")), ["senders"]),
+        (
+            ledger(
+                *((f"01-0{day}", "5", "USD", *pair) for day, *pair in [(1, "A1", "B"), (2, "C", "A1"), (3, "B", "C")])
+            ),
+            ["came back"],
+        ),
+        (ledger(*(("01-02", "50", "USD", party, "A1") for party in ("Al Li", "AL  Li"))), ["senders"]),
+        (ledger(("01-02", "9e4", "USD", "B", "A1", {"channel": "Cash App"})), ["cash deposit"]),
         (ledger(("01-02", "9e4", "USD", "A1", "A1")), [" in.", "deposit"]),
         (ledger(("01-02", "9e4", "JPY", None, "A1", {"channel": "cash"})), ["over"]),
         (ledger(("01-02", "9e4", "USD", "B", "A1"), profile="Expects $2 mn a month."), ["the $2 "]),
         (ledger(("01-02", "9e4", "USD", "B", "A1"), profile="Expects $1,000 to $50,000."), ["the $1,000"]),
         *(
             (ledger(("01-02", "9e4", "USD", "B", "A1"), profile=profile), ["times"])
-            for profile in ("Between $5,000 and $50,000", "每月USD 2千万", "$2 grand", "CAD $9,000", "$9,000 (CAD)")
+            for profile in (
+                "Between $5,000 and $50,000",
+                "每月USD 2千万",
+                "$2 grand",
+                "$5,000 to 80,000",
+                "CAD $9,000",
+                "$9,000 (CAD)",
+            )
         ),
         (ledger(("01-02", "5", "USD", "A1", "B"), ("12-02", "9e4", "USD", "B", "A1"), profile=MONTH), ["All money"]),
         (ledger(("01-02", "9e4", "USD", None, "A1", {"channel": "CASH_IN", "location": "E"})), ["transfers"]),
