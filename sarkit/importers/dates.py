@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from reward.case import InputError
 from sarkit.importers.cells import Cell, clean
@@ -61,6 +62,7 @@ def read_dates(cells: Sequence[Cell], options: LedgerOptions) -> list[dt.date]:
     return [_read(place, text, day_first) for place, text in cells]
 
 
+@lru_cache(2**16)
 def minute_of_day(text: str) -> int:
     """Of a cell that has a time, with or without its date. 0 if it has none."""
     if clock := re.search(r"(\d\d?):(\d\d)", text):

@@ -21,10 +21,10 @@ amount: amount, transaction amount, txn amount, signed amount, billing amount, a
     发生金额, 人民币金额
 debit: debit, debits, debit amount, withdrawal, withdrawals, withdrawal amount, withdrawal amt, money out, paid out,
     amount out, outflow, out, dr, soll, belastung, débit, débito, cargo, addebiti, uscite, 支出, 支出金额, 借方金额,
-    记账金额支出, 借方发生额, 借方发生额支取, 借方, 转出金额, 支取金额, 支取, 提款金额, 提款
+    记账金额支出, 借方发生额, 借方发生额支取, 借方, 转出金额, 支取金额, 支取, 提款金额, 提款, 支出借, 交易金额支出
 credit: credit, credits, credit amount, deposit, deposits, deposit amount, deposit amt, money in, paid in, amount in,
     inflow, in, cr, haben, gutschrift, crédit, crédito, abono, accrediti, entrate, 收入, 收入金额, 贷方金额,
-    记账金额收入, 贷方发生额, 贷方发生额收入, 贷方, 转入金额, 存入金额, 存入, 存款金额, 存款
+    记账金额收入, 贷方发生额, 贷方发生额收入, 贷方, 转入金额, 存入金额, 存入, 存款金额, 存款, 收入贷, 交易金额收入
 direction: direction, dr cr, cr dr, debit credit, credit debit, d c, c d, dc, in out, credit debit indicator,
     debit or credit, debit credit indicator, flow, soll haben, s h, af bij, 借贷标志, 收支, 借贷, 借贷方向, 收付标志,
     收支类型
@@ -49,7 +49,7 @@ counterparty: counterparty, counterparty name, counter party, other party, payee
 counterparty_account: counterparty account, counterparty account number, counterparty account no, counterparty iban,
     counter account, other account, partner iban, payee account, payee account number, iban zahlungsbeteiligter,
     tegenrekening, tegenrekening iban bban, 对方账号, 对方账户, 对方卡号账号, 对方账号卡号, 对方卡号, 对手账号,
-    交易对手账号
+    交易对手账号, 交易对手账卡号
 counterparty_bank: counterparty bank, beneficiary bank, payee bank, 对方开户行, 对方行名, 对方银行
 sender: sender, from, sender name, from name, payer, payer name, originator, originator name, source, 付款人
 sender_account: sender account, sender account number, sender iban, from account, source account, payer account,
@@ -61,7 +61,7 @@ receiver_account: receiver account, receiver account number, receiver iban, to a
 location: location, branch, place, country, city, 地点, 网点, 交易地点, 交易网点, 网点名称, 交易机构, 交易场所
 memo: memo, description, transaction description, narrative, narration, details, transaction details, particulars, note,
     notes, remarks, purpose, text, verwendungszweck, buchungstext, omschrijving, libellé, concepto, descripción,
-    descrizione, descrição, 摘要, 交易摘要, 商品说明, 商品, 备注, 附言, 交易附言, 用途, 交易说明, 交易描述
+    descrizione, descrição, 摘要, 交易摘要, 商品说明, 商品, 备注, 附言, 交易附言, 用途, 交易说明, 摘要说明
 ref: id, transaction id, txn id, tx id, trans id, ref, reference, reference number, reference no, ref no,
     transaction reference, transaction number, 流水号, 交易流水号, 交易单号, 交易订单号, 交易号
 """)
@@ -105,7 +105,8 @@ SAYS_IN = re.compile(
     r"\b(?! card| transfer)|[收转存汇]入|存现|存款|贷(?!款|记卡)"
 )
 SAYS_OUT = re.compile(
-    r"(?:\b(?:out|outgoing|outbound|outward|outflow|debit|dr|dbit|wdl|sent)|withdraw(?:als?)?)\b(?! card)|^purchase$"
+    r"(?:\b(?:out|outgoing|outbound|outward|outflow|debit|dr|dbit|wdl|sent)|withdraw(?:als?)?)\b(?! card)"
+    r"|(?:^|card |pos |online )purchase$|(?:wire|atm|ach|card|bank|monthly|overdraft) fee$|che(?:ck|que) paid"
     r"|[支转汇]出|[支提]取|取[现款]|消费(?!退|贷|返)|借(?!款|记卡)"
 )
 UNDOES = re.compile(r"revers|returned|冲正|撤销")

@@ -128,11 +128,12 @@ class Simulation:
 
     def lines(self, task: str) -> Iterator[Line]:
         source = self._attempts(task) if self.layout is PATTERNS else self._transactions(task)
-        pick, width, laundering = itemgetter(*self.layout.columns[:-1]), max(self.layout.columns) + 1, 0
+        *fields, group = self.layout.columns
+        pick, width, label, laundering = itemgetter(*fields), group + 1, fields[-1], 0
         for number, cells, attempt in source:
-            if len(cells) < width or cells[self.layout.columns[-2]] not in ("0", "1") or any(cells[width:]):
+            if len(cells) < width or cells[label] not in ("0", "1") or any(cells[width:]):
                 raise InputError(f"{self._place(number)}: needs {width} cells, with a label of 0 or 1; get it again")
-            line = Line._make((*pick(cells), attempt or cells[self.layout.columns[-1]], number))
+            line = Line._make((*pick(cells), attempt or cells[group], number))
             laundering += line.label == "1"
             if laundering > MOST_LAUNDERING_ROWS:
                 raise InputError(f"{self.path}: has more than {MOST_LAUNDERING_ROWS:,} laundering rows; cut it by date")
