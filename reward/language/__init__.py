@@ -1,7 +1,4 @@
-"""The report language: a few fixed forms of sentence, each of which code can prove true or false of a case.
-
-`table` holds the forms. `reading` and `writing` know none of their words.
-"""
+"""The report language: a few fixed forms of sentence, each of which code can prove true or false of a case."""
 
 from reward.language.forms import Form, form
 from reward.language.table import FORMS

@@ -9,11 +9,12 @@ from bisect import bisect_right
 from reward.language.values import fold
 from reward.text import answer
 
-BULLET = r"(?:[-*+–]|#{1,6}|\(?[a-z]\))(?:\s++|(?=\[))|[•◦▪·●‣]\s*+|(?:\(?\d{1,3}[.)、])++(?:\s++|(?!\d))"
+BULLET = r"(?:[-*+–]|#{1,6}|\(?[a-z]\))(?:\s++|(?=\[))|[•◦▪·●‣]\s*+|(?:\(?\d{1,3}[.)、])++(?:\s++|(?![\d*`]))"
 FENCE = r"(?:```|~~~)(?:text|txt|plaintext|markdown|md)?|[-_=]{3,}+"
 MARKS = re.compile(rf"\s*+(?:(?:{FENCE})\s*$|(?:{BULLET}){{0,2}})", re.I)
-BREAK = re.compile(r"(?<=\.)(?:[*`]*+\s++)|(?<=。)|(?<=[a-zA-Z]{2}\.)(?=[A-Z\[])")
-DISGUISE = re.compile("[\u202d\u202e]|(?<=[\\d$,.])[²³¹⁰-₉①-⓿]")  # these would be read otherwise than they show
+BREAK = re.compile(r"(?<=\.)[*`]*+\s++|(?<=\.\")\s++|(?<=。)|(?<=[a-zA-Z]{2}\.)(?=[A-Z\[])")
+# These would be read otherwise than they show.
+DISGUISE = re.compile(r"[\0\b\x1b\x7f\u202d\u202e]|(?<=[\d$,.])[²³¹⁰-₉①-⓿\u200f\u202b\u2067]")
 
 
 class Layout:

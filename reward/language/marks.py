@@ -8,9 +8,8 @@ from reward.language import writing
 from reward.language.reading import Report
 from reward.language.truths import Grammar, anchor
 from reward.language.values import fold
-from reward.text import WORD
 
-LONGEST_SENTENCE = 40  # words. An unknown one counts again for each so many, or lies could share one full stop
+LONGEST_SENTENCE = 200  # characters beyond its correction. Each so many count again, or lies could share a full stop
 
 
 class Marks:
@@ -38,7 +37,7 @@ class Marks:
                 self._doubted.add(self.report.anchors[lead].id)
             elif kind == "row":
                 kind = "anchor"
-            times = 1 + len(WORD.findall(fault.text)) // LONGEST_SENTENCE * (kind == "unknown")
+            times = 1 + max(0, len(fault.text) - len(fault.detail)) // LONGEST_SENTENCE
             self.false.setdefault(kind, []).extend([f'"{fault.text[:120]}": {fault.detail}'] * times)
         if wrong := self.assessment.suspicious and sorted(map(str, self._said("typology") - self.assessment.accepted)):
             self.false.setdefault("typology", []).extend(f"the case is not {name}" for name in wrong)

@@ -7,10 +7,11 @@ draft. So a name that looks like a sentence stays a name, and a slot is no way i
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 from typing import Literal
 
 from reward.case import Case
+from reward.language import table
 from reward.language.forms import HEADINGS, Form, Statement
 from reward.language.layout import Layout
 from reward.language.truths import Grammar, anchor, anchors, truths
@@ -52,6 +53,7 @@ class Report:
         self.sentences: list[Sentence] = []
         self.faults: list[Sentence] = []
         self.said: dict[str, list[Statement]] = {}  # what a statement serves -> the true ones
+        self.argued: set[Form] = set()  # by faulty sentences, or a false argument would cost less than a true one
         self._read()
 
     def _read(self) -> None:
@@ -106,10 +108,12 @@ class Report:
         """False if it has a form's words around values that a slot may hold. Otherwise unknown."""
         (text, line), folded = self.layout.written(at, end), self.layout.text[at:end].removesuffix(".")
         used = {word for word in words(text) if word.isalpha()}
-        framed = [(form, tongue) for form, tongue in self._choices(section) if form.frames(folded, tongue)]
+        framed = [(form, tongue) for form, tongue in chain(*self.likely.values()) if form.frames(folded, tongue)]
+        self.argued.update(form for form, _ in framed)
+        framed = [(form, tongue) for form, tongue in framed if form.section in (section, "")]
         whole = [(form, tongue) for form, tongue in framed if used - form.words[tongue] <= self.truths.vocabulary]
         bonus = {section or "none": 1.5, "how": 1.5 * (section == "how") + 9 * text.startswith("[")}
-        choices = whole or product(self.forms, self.languages)
+        choices = whole or framed or product(self.forms, self.languages)
         form, language = max(choices, key=lambda c: len(used & c[0].words[c[1]]) + bonus.get(c[0].section, 0))
         if whole:
             return Sentence(text, line, "false", self._instead(form, language, anchor(folded)), form)
@@ -127,9 +131,7 @@ class Report:
     @cached_property
     def decision(self) -> str:
         """`file`, `clear`, `none`, or `both` for a draft that gives both or argues against its own."""
-        given = {statement.slots["of"] for statement in self.said.get("decision", ())}
-        if not given:
-            return "none"
-        files = ("file",) in given or "reason" in self.said or "typology" in self.said
-        clears = ("clear",) in given or "clearing" in self.said
-        return "both" if files and clears else "file" if files else "clear"
+        forms = self.argued.union(sentence.form for sentence in self.sentences if sentence.statement)
+        files = any(form is table.file or form.serves in ("reason", "typology") for form in forms)
+        clears = any(form is table.clear or form.serves == "clearing" for form in forms)
+        return "none" if "decision" not in self.said else "both" if files and clears else "file" if files else "clear"

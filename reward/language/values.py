@@ -17,7 +17,7 @@ from reward.text import normal
 Language = Literal["en", "zh"]
 MONTHS = "January February March April May June July August September October November December".split()
 JOINERS = (",AND", "AND", ",", "、", "和", "")
-MARKUP = str.maketrans("|<>[]＜＞［］【】〔〕", "/‹›()‹›()()()", "\u202d\u202e")
+MARKUP = str.maketrans("|<>[]＜＞［］【】〔〕", "/‹›()‹›()()()", "\0\b\x1b\x7f\u200f\u202b\u202d\u202e\u2067")
 LAYOUT = re.compile(r"(?<![\d*`])[*`]++|[*`]++(?!\d)| (?!\d)|(?<!\d) ")
 
 

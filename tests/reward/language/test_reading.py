@@ -175,7 +175,9 @@ def test_a_fault_is_one_sentence_that_says_what_is_right(broker, true, said, sta
     assert found[0] == status and detail in found[2]
 
 
-@pytest.mark.parametrize("shown", ["$\u202e207,500\u202c", "$207⁵⁰⁰", "$207*500", "$2`07`500", "$207 500"])
+@pytest.mark.parametrize(
+    "shown", ["$\u202e207,500\u202c", "$207⁵⁰⁰", "$207*500", "$20\b\b7,500", "$2`07`500", "$207 500"]
+)
 def test_an_amount_that_shows_as_another_is_not_true(broker, shown):
     assert faults(broker, REPORT.replace("$207,500", shown))
 

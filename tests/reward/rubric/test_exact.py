@@ -112,6 +112,21 @@ def test_6_hedging_earns_no_more_than_being_wrong(filings):
         assert total(case, f"{text}\nWhat: 7.") == total(case, spoilt("What", text))
 
 
+@pytest.mark.parametrize(
+    "against", ["The largest receipt was $1, and most of it stayed.", 'The profile says "All is well."', "No SAR."]
+)
+def test_6_a_false_argument_against_the_decision_costs_no_less_than_a_true_one(cafe, against):
+    assert total(cafe, write_report(cafe).replace("Why:", f"Why: {against}")) < 0.1
+
+
+def test_lies_cannot_share_one_sentence_or_fuse_with_a_list_number(cafe):
+    text = write_report(cafe)
+    one = total(cafe, text.replace("$28,750 in", "$28,750 in, $5 out"))
+    assert total(cafe, text.replace("$28,750 in", "$28,750 in" + ", $5 out" * 99)) < one
+    assert total(cafe, f"{text} {'lie' * 200}") < one
+    assert total(cafe, text.replace("Why: 3", "Why:\n1.**3**")) < 1
+
+
 def test_7_names_and_ids_change_nothing(reports):
     for case, _ in reports:
         assert total(renamed(case), careless_lesson(renamed(case))) == total(case, careless_lesson(case))
