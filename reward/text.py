@@ -92,10 +92,10 @@ def words(text: str) -> tuple[str, ...]:
 def answer(completion: str) -> str:
     """All but the leading reasoning, the tags around the answer, and trailing pad and end tokens, on the same lines.
 
-    A tag anywhere else stays as text, so nothing can hide behind it. Unlike `visible`, it keeps what stands before a
-    closing tag that nothing opened: that may be a whole false report.
+    A chat template may have opened the reasoning. A tag anywhere else stays as text, so nothing can hide behind it.
     """
-    return BEGINNING.sub(lambda match: _blank(match[0]), _without_ending(normal(completion)), count=1)
+    first = REASONING_TAG.search(text := _without_ending(normal(completion)))
+    return BEGINNING.sub(lambda match: _blank(match[0]), "<think>" * bool(first and first["closes"]) + text, count=1)
 
 
 def visible(completion: str) -> str:
