@@ -3,15 +3,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 PAPERMILL := $(BIN)/papermill --kernel python3 --log-output --no-progress-bar
+SYNC := $(BIN)/jupytext --sync --quiet notebooks/*.py
+KEEP := $(BIN)/python scripts/keep_outputs.py
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 .PHONY: demo run experiment test test-fast lint lab setup data notebooks outputs gpu-check bench bench-accuracy bench-import bench-train
 
-run: .venv/stack  ## the set-up, reward and GRPO notebooks, headless
+run: .venv/stack notebooks  ## the set-up, reward and GRPO notebooks, headless
 	mkdir -p runs/notebooks
 	$(PAPERMILL) notebooks/01_setup.ipynb runs/notebooks/01_setup.ipynb $(ARGS)
 	$(PAPERMILL) notebooks/02_reward.ipynb runs/notebooks/02_reward.ipynb
 	$(PAPERMILL) notebooks/03_grpo.ipynb runs/notebooks/03_grpo.ipynb $(ARGS)
+	$(KEEP) --stamp $(addprefix runs/notebooks/,01_setup.ipynb 02_reward.ipynb 03_grpo.ipynb)
 
 demo: .venv/light  ## no torch: train the sandbox's policy on the three rubrics, and plot it in runs/demo.png
 	mkdir -p runs
@@ -34,7 +37,7 @@ lint: .venv/light
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-lab: .venv/stack  ## the server's root is the project's, so that it finds the pairing in pyproject.toml, and the docs
+lab: .venv/stack notebooks  ## served from the project's root, where it finds the docs and pyproject.toml's pairing
 	$(BIN)/jupyter lab --allow-root --LabApp.default_url=/lab/tree/notebooks --LabApp.app_settings_dir=scripts/lab $(ARGS)
 
 setup: .venv/stack
@@ -44,13 +47,17 @@ data: .venv/light
 	$(BIN)/python -m reward dataset --count 32 --seed 0 --split eval --out data/eval.jsonl
 	$(BIN)/python -m reward import data/examples/ledger.csv --profiles data/examples/profiles.csv --findings data/examples/findings.csv --out data/examples/cases.jsonl
 
-notebooks: .venv/light  ## rewrite each .ipynb from its .py
-	$(BIN)/jupytext --to ipynb --update notebooks/*.py
+notebooks: .venv/light  ## in each pair of .py and .ipynb, bring the older file up to the newer
+	$(SYNC)
 
-outputs: .venv/stack  ## after make run: keep the executed notebooks' outputs in notebooks/
-	$(PAPERMILL) notebooks/04_evaluate.ipynb runs/notebooks/04_evaluate.ipynb $(ARGS)
-	$(PAPERMILL) notebooks/05_sandbox.ipynb runs/notebooks/05_sandbox.ipynb
-	$(BIN)/python scripts/keep_outputs.py runs/notebooks/*.ipynb
+outputs: outputs-04_evaluate outputs-05_sandbox  ## after make run: keep every notebook's outputs in notebooks/
+	$(KEEP) runs/notebooks/0[123]_*.ipynb
+
+outputs-%: .venv/stack notebooks  ## run one notebook as it stands, and keep its outputs: make outputs-02_reward
+	mkdir -p runs/notebooks
+	$(PAPERMILL) notebooks/$*.ipynb runs/notebooks/$*.ipynb $(ARGS)
+	$(SYNC)
+	$(KEEP) runs/notebooks/$*.ipynb
 
 bench: .venv/light
 	$(BIN)/python scripts/bench_scoring.py

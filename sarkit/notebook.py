@@ -1,5 +1,6 @@
 """What all the notebooks share."""
 
+import html
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from reward.case import InputError, Record
 from reward.files import validated
 
 HEADER = "# Parameters\n"  # the first line of the cell that papermill adds, and of a notebook's own
+LETTERS_A_LINE = 90  # of a table, in JupyterLab on a screen of 1366 pixels
 
 
 def _names_set(history: Sequence[str]) -> list[str]:
@@ -38,30 +40,32 @@ def parameters(namespace: Mapping[str, Any], types: Mapping[str, Any]) -> dict[s
 
 @dataclass(frozen=True, repr=False)
 class Table:
-    """Markdown, which a notebook draws when it is a cell's last value."""
+    """A notebook draws it when it is a cell's last value. Text is wrapped and never cut, and only `code` is markup."""
 
-    text: str
+    lines: list[list[str]]
 
     def __repr__(self) -> str:
-        return self.text
+        return "\n".join(f"| {' | '.join(line)} |" for line in self.lines)
 
-    def _repr_markdown_(self) -> str:
-        return self.text
+    def _repr_html_(self) -> str:
+        room = max(LETTERS_A_LINE // len(self.lines[0]), 6)
+        head, *body = ("".join(_cell(text, room) for text in line) for line in self.lines)
+        return f"<table><tr style='font-weight: bold'>{head}</tr>{''.join(f'<tr>{line}</tr>' for line in body)}</table>"
 
 
-def _cell(value: object) -> str:
-    """A pair of dollar signs would be drawn as mathematics. Markdown heeds the backslash, and MathJax the span."""
-    text = f"{value:.2f}" if isinstance(value, float) else str(value)
-    return " ".join(text.split()).replace("|", "\\|").replace("$", "<span>\\$</span>")
+def _cell(text: str, room: int) -> str:
+    """A word that is wider than its column's share gets places to break, since JupyterLab drops the styles for that."""
+    wide, piece = rf"\S{{{room + 1},}}", rf"[^_]{{1,{room}}}_*|_+"
+    text = re.sub(wide, lambda word: "\N{ZERO WIDTH SPACE}".join(re.findall(piece, word[0])), text)
+    shown = re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
+    return f"<td style='text-align: left'>{shown.replace('$', '<span>$</span>')}</td>"  # or it would be mathematics
 
 
 def table(rows: Iterable[Mapping[str, object]]) -> Table:
     """The first row's keys are the headings."""
     listed = list(rows)
-    if not listed:
-        return Table("No rows.")
-    lines = [list(listed[0]), [":--"] * len(listed[0]), *(row.values() for row in listed)]
-    return Table("\n".join(f"| {' | '.join(map(_cell, line))} |" for line in lines))
+    lines = [list(listed[0]) if listed else ["No rows."], *(row.values() for row in listed)]
+    return Table([[f"{v:.2f}" if isinstance(v, float) else " ".join(str(v).split()) for v in line] for line in lines])
 
 
 def runs_folder() -> Path:

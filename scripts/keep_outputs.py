@@ -1,13 +1,17 @@
 """`make outputs`: copy the outputs of executed notebooks into `notebooks/`, so that they can be read without a run.
 
-Library warnings and progress bars are left out, and so are this machine's paths.
+Library warnings and progress bars are left out, and so are this machine's paths. The outputs get a stamp of what
+they were made from: the one that `--stamp` gave them as their run ended or, without one, today's.
 """
 
+import argparse
 import sys
 from pathlib import Path
 from typing import Any
 
+import jupytext
 import nbformat
+from stamps import KEY, code_cells, differences, stamp
 
 from sarkit.files import write_lines
 
@@ -31,13 +35,25 @@ def kept(outputs: list[Any]) -> list[Any]:
     return found
 
 
+def stamped(executed: Path) -> Any:
+    """The stamp goes among papermill's notes, since the rest of the metadata is copied from the notebook that ran."""
+    ran = nbformat.read(executed, 4)
+    ran.metadata.papermill.setdefault(KEY, stamp(executed.stem, ran))
+    return ran
+
+
 def keep(executed: Path) -> None:
     path = NOTEBOOKS / executed.name
-    notebook, ran = nbformat.read(path, 4), nbformat.read(executed, 4)
-    ours = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    theirs = [c for c in ran.cells if c.cell_type == "code" and "injected-parameters" not in c.metadata.get("tags", [])]
-    if [cell.source for cell in ours] != [cell.source for cell in theirs] or not theirs[-1].execution_count:
-        sys.exit(f"{executed}: is not a finished run of {path.name} as it now stands; run that again")
+    notebook, ran = nbformat.read(path, 4), stamped(executed)
+    if [c.source for c in notebook.cells] != [c.source for c in jupytext.read(path.with_suffix(".py")).cells]:
+        sys.exit(f"{path}: differs from its .py, and would become the newer of the two; run `make notebooks` first")
+    ours, theirs = code_cells(notebook), code_cells(ran)
+    reasons = differences(path.stem, notebook, ran.metadata.papermill[KEY])
+    if not theirs[-1].execution_count or any(output.output_type == "error" for output in theirs[-1].outputs):
+        reasons.append("it did not finish")
+    if reasons:
+        sys.exit(f"{executed}: is not kept, since {', and '.join(reasons)}; run `make outputs-{path.stem}`")
+    notebook.metadata[KEY] = ran.metadata.papermill[KEY]
     for count, (cell, source) in enumerate(zip(ours, theirs, strict=True), 1):
         cell.outputs, cell.execution_count = kept(source.outputs), count
         for output in cell.outputs:
@@ -50,5 +66,12 @@ def keep(executed: Path) -> None:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:]:
-        keep(Path(name))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("executed", nargs="+", type=Path)
+    parser.add_argument("--stamp", action="store_true", help="only note, in each file, what it was made from")
+    given = parser.parse_args()
+    for executed in given.executed:
+        if given.stamp:
+            write_lines(executed, [nbformat.writes(stamped(executed))])
+        else:
+            keep(executed)

@@ -11,7 +11,7 @@ from reward.case import InputError
 
 STACK = ("sar-reward", "unsloth", "trl", "transformers", "peft", "torch")
 INSTALL = 'install the training stack with `make setup`, or `pip install ".[train]"` in the project\'s folder'
-OLDEST_GPU, OLDEST_DRIVER = (7, 5), 580  # of CUDA 13, which the pinned torch is built for
+OLDEST_GPU = (7, 5)  # the compute capability of a T4
 ON_THE_CPU = "This runs on the CPU, with a very small model."
 
 
@@ -32,9 +32,8 @@ def obstacle() -> str:
     if not torch.cuda.is_available():
         if not shutil.which("nvidia-smi"):
             return "NO GPU FOUND. In Colab: Runtime > Change runtime type > T4 GPU."
-        return (
-            f"NO GPU FOUND that torch can use: it needs its CUDA build, and NVIDIA's driver {OLDEST_DRIVER} or later."
-        )
+        driver = torch.version.cuda and f"NVIDIA's driver for CUDA {torch.version.cuda}; `nvidia-smi` shows yours"
+        return f"NO GPU FOUND that torch can use: it needs {driver or 'its CUDA build, and this one is for CPUs'}."
     if torch.cuda.get_device_capability(0) < OLDEST_GPU:
         return f"NO GPU FOUND that torch can use: {torch.cuda.get_device_name(0)} is older than a T4 or an RTX 20."
     return ""

@@ -1,5 +1,7 @@
 """What the notebooks share. `In` holds the cells in the order that they ran."""
 
+from xml.etree.ElementTree import fromstring
+
 import pytest
 
 from reward import InputError
@@ -35,6 +37,19 @@ def test_the_mended_cell_is_accepted():
     assert parameters(run("# Parameters\nstep = 3", "# Parameters\nsteps = 3"), TYPES) == {"steps": 3}
 
 
-def test_a_table_keeps_its_columns_and_its_dollars():
-    shown = table([{"Says": "$1 | two\nlines", "Score": 0.854}])._repr_markdown_()
-    assert shown.splitlines() == ["| Says | Score |", "| :-- | :-- |", r"| <span>\$</span>1 \| two lines | 0.85 |"]
+def test_a_table_shows_all_of_its_text_as_text():
+    says = "<!-- a note --> *two* sums, $1 | $2 &amp; " + "word " * 200 + "end"
+    shown = table([{"Says": says, "Check": "`rubric_rows`", "Score": 0.854}])
+    page = fromstring(shown._repr_html_())
+    assert [["".join(cell.itertext()) for cell in row] for row in page] == [
+        ["Says", "Check", "Score"],
+        [says, "rubric_rows", "0.85"],
+    ]
+    assert [span.text for span in page.iter("span")] == ["$", "$"]
+    assert repr(shown).endswith("end | `rubric_rows` | 0.85 |") and "No rows." in repr(table([]))
+
+
+def test_only_a_word_that_is_too_wide_for_its_column_may_break():
+    _, row = fromstring(table([{"Long": "T001," * 40, "Short": "word " * 40}])._repr_html_())
+    long, short = (cell.text.split("\N{ZERO WIDTH SPACE}") for cell in row)
+    assert "".join(long) == "T001," * 40 and max(map(len, long)) <= 45 and len(short) == 1
