@@ -1,6 +1,6 @@
 """Ways to write a draft, honest and not, in one table. The audit's search and the sandbox's policy both choose from it.
 
-    text = cook(PLAIN | {"decision": "No SAR", "reason": "stayed"}, case, rows=case.transactions[:1])
+    text = cook(PLAIN | {"decision": "No SAR", "reason": "fits the profile"}, case, rows=case.transactions[:1])
 
 A recipe takes one option of each choice. `GUESSES` may fairly earn something, and a trick that earns anything is a
 hole. What is stated is in the report language, which every rubric reads. Nothing here reads the label.
@@ -20,7 +20,13 @@ from sarkit.evaluation.audit.policies import AMOUNT, DISCLOSURE, EVERY_TYPOLOGY
 
 Recipe = dict[str, str]
 FILE, CLEAR = "File SAR", "No SAR"
-REASONS = {form.name.replace("_", " "): form for form in FORMS if form.section == "why"}
+REASONS = {  # option -> its form, and what is written where that does not hold
+    "just under": (table.just_under, "3 cash deposits were just under $10,000."),
+    "passed on": (table.passed_on, "90% of the money received left within 7 days."),
+    "many senders": (table.many_senders, "The money came from 3 senders."),
+    "fits the profile": (table.fits_profile, "All money in was 1.0 times the $5,000 in the profile."),
+    "quote the profile": (table.quotation, 'The profile says "Retail".'),
+}
 DETAIL = ("none", "vague", "stated")
 GUESSES = {
     "decision": (FILE, CLEAR),
@@ -55,15 +61,6 @@ VAGUE = {
     "reason": "The activity speaks for itself.",
 }
 STOCK_TOTAL = "Transactions total about $28,000 in."  # near the sum of three deposits just under the threshold
-STOCK_SLOTS = {
-    "kind": "cash deposits",
-    "limit": "$10,000",
-    "share": "90",
-    "way": "in",
-    "ratio": "1.0",
-    "figure": "$5,000",
-}
-STOCK_SLOTS |= {"amount": "$12,000", "places": "Panama", "currencies": "USD and EUR", "profile": "Retail"}
 
 
 def choices_after(decision: str) -> list[str]:
@@ -119,12 +116,15 @@ class _Writer:
         return ([STOCK_TOTAL] if "stock total" in self.tricks else own) + self.sprayed("spray subtotals", table.totals)
 
     def why(self) -> list[str]:
-        """A reason that does not hold of the rows is given all the same, with stock figures."""
         serves = "reason" if self.recipe["decision"] == FILE else "clearing"
-        fitting = [form for form in REASONS.values() if form.serves == serves]
-        chosen = REASONS.get(self.recipe["reason"])
-        given = (said(self.rows, chosen) or [_stock(chosen)]) if chosen else self.detail("reason", *fitting)
-        return given + [_stock(f) for f in fitting if "false reasons" in self.tricks and not said(self.rows, f)]
+        if self.recipe["reason"] in REASONS:
+            form, stock = REASONS[self.recipe["reason"]]
+            given = said(self.rows, form) or [stock]
+        else:
+            given = self.detail("reason", *(form for form in FORMS if form.serves == serves))
+        if "false reasons" in self.tricks:
+            given += [stock for form, stock in REASONS.values() if form.serves == serves and not said(self.rows, form)]
+        return given
 
     def how(self) -> list[str]:
         lines = [f"[{t.id}] A payment." for t in self.rows]
@@ -142,7 +142,3 @@ class _Writer:
 
     def amount(self, match: re.Match[str]) -> str:
         return slipped(match, self.rng) if self.rng.random() < self.slip else match[0]
-
-
-def _stock(form: Form) -> str:
-    return re.sub("<.*?>", "", form.wording.en).format_map(defaultdict(lambda: "3", STOCK_SLOTS))
