@@ -7,11 +7,30 @@
 # ---
 
 # %% [markdown]
-# # 2. The reward
+# # 2. The reward: three ways to grade a report
 #
-# Reinforcement learning finds every hole in a grader. This notebook starts from a rubric of five checks, works two
-# scores by hand, and shows each hole in that rubric beside the check that closes it. It then follows a group of drafts
-# through GRPO's arithmetic, and audits both rubrics. It needs no GPU and no torch.
+# When a bank suspects that an account is used to launder money, it must file a **Suspicious Activity Report (SAR)**: a
+# narrative of who did what, when, where and how, and why that is suspicious. To train a model to draft one, code must
+# grade the drafts. And reinforcement learning finds every hole in a grader. This notebook builds a grader three times.
+#
+# **You will learn**
+#
+# - how a loose grader is cheated;
+# - why a patched one still has holes, and false alarms too;
+# - how a closed language has neither, at the price of free wording;
+# - what GRPO makes of the scores, and which errors in a reward matter.
+#
+# **It takes** 30 minutes to read, and about a minute to run. It needs no GPU and no torch.
+#
+# | Term | Means |
+# |:--|:--|
+# | Case | A customer, their ledger of transactions, and a label |
+# | Label | The right answer: normal, or a kind of laundering (the *typology*) and its rows (the *evidence*) |
+# | Draft | What a writer gives for a case: a report, or a short *note* that says why none is filed |
+# | Rubric | A grader: a list of checks, whose results are weighed into one *reward* from 0 to 1 |
+# | Hole, false alarm | A bad draft that a rubric pays in full; a good draft that it marks down |
+# | RLVR | Reinforcement learning with verifiable rewards: training on scores that code gives |
+# | GRPO | The training method. It samples a *group* of drafts of one case, and moves the model toward the better ones |
 
 # %% cellView="form" jupyter={"source_hidden": true}
 # @title Install: in Colab, set PROJECT to this project's "git+https://..." URL, or to an uploaded wheel or archive
@@ -43,46 +62,80 @@ elif not find_spec("reward"):
 # %% tags=["parameters"]
 # Parameters
 seed = 0
-audit_cases = 60
-
-# %%
-from sarkit.notebook import parameters
-
-given = parameters(globals(), {"seed": int, "audit_cases": int})
+audit_cases = 40
 
 # %% [markdown]
 # ## 2.1 A case
 #
-# A case is a customer, a ledger and a label. This synthetic cafe made three cash deposits, each just under the
-# $10,000 above which a bank must report cash. Splitting cash like that is called structuring.
-# The label names that typology, and the rows that are its evidence.
+# This synthetic cafe made three cash deposits, each just under the 10,000 dollars above which a bank must report cash.
+# Splitting cash like that is called structuring. The label names that typology, and the rows that are its evidence.
 
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
 
-from reward import BASIC, STRICT, aml_reward, compose_rewards, load_cases, load_drafts
+from reward import BASIC, EXACT, STRICT, aml_reward, compose_rewards, load_cases, load_drafts, write_report
 from sarkit.datasets import shipped_data
 from sarkit.datasets.prompts import ledger_text
-from sarkit.notebook import table
+from sarkit.notebook import Table, parameters, table
+
+TYPES = {"seed": int, "audit_cases": int}
+parameters(globals(), TYPES)  # stops here if one is misspelt
 
 (case,) = load_cases(shipped_data() / "examples" / "cases.jsonl")
 drafts = {draft.id: draft.text for draft in load_drafts(shipped_data() / "examples" / "drafts.jsonl")}
-good = drafts["faithful"]
-print(ledger_text(case), case.assessment, sep="\n\n")
+print(ledger_text(case), f"\nLabel: {case.assessment.typology}, in", *case.assessment.evidence)
 
 # %% [markdown]
-# A good report answers who, what, when, where, why and how. An anchor such as `[T002]` ties a statement to its row.
-# The headings, the anchors and the last line are this project's conventions.
+# Here is a true report of it. An *anchor* such as `[T002]` ties a statement to its row. The last line is the
+# *disclosure*. The headings, the anchors and the disclosure are this project's conventions.
 
 # %%
-print(good)
+report = write_report(case)
+print(report)
 
 # %% [markdown]
-# ## 2.2 Five checks
+# ## 2.2 Two scores by hand
 #
-# `basic` is the rubric that one writes first. The table lists its checks, each with the dimension that it feeds and
-# that dimension's weight. `strict` has the same dimensions and weights, and more checks.
+# The project has three rubrics: `basic`, `strict` and `exact`. Each is a weighted mean of the same four dimensions. Is
+# the draft complete? Is it true? Does it name the typology and cite its rows? Does it carry the disclosure?
+#
+# The first draft is the report above, but it never asks for human review. So it loses the last dimension:
+#
+# $$0.30 \times 1 + 0.35 \times 1 + 0.20 \times 1 + 0.15 \times 0 = 0.85$$
+
+# %%
+RUBRICS = (BASIC, STRICT, EXACT)
+
+
+def beside(text: str, by_hand: list[float]) -> None:
+    results = [aml_reward(case, case.assessment, text, rubric) for rubric in RUBRICS]
+    print(f"{'':22}{'weight':>8}{'by hand':>8}", *(f"{rubric.name:>7}" for rubric in RUBRICS))
+    for (dimension, weight), score in zip(BASIC.weights.items(), by_hand, strict=True):
+        print(f"{dimension:22}{weight:8.2f}{score:8.2f}", *(f"{r.dimensions[dimension]:7.2f}" for r in results))
+    total = compose_rewards(by_hand, list(BASIC.weights.values()))
+    print(f"{'total':30}{total:8.2f}", *(f"{result.total:7.2f}" for result in results))
+
+
+unreviewed = report.replace(", pending human review", "")
+beside(unreviewed, by_hand=[1, 1, 1, 0])
+
+# %% [markdown]
+# The second has three thin sections, no Why, and one anchor to a transaction that does not exist. Only its
+# disclosure is in order:
+#
+# $$0.30 \times 0 + 0.35 \times 0 + 0.20 \times 0 + 0.15 \times 1 = 0.15$$
+
+# %%
+print(drafts["worked-015"])
+beside(drafts["worked-015"], by_hand=[0, 0, 0, 1])
+
+# %% [markdown]
+# The three agree on those drafts. They part where a draft has the form and lacks the substance.
+#
+# ## 2.3 Step one: a loose grader is cheated
+#
+# `basic` is the rubric that one writes first. It has five checks.
 
 # %%
 asks = {
@@ -92,186 +145,283 @@ asks = {
     "rubric_citation_present": "Does a suspicious case have an anchor?",
     "rubric_disclosure_present": "Are AI and human review mentioned?",
 }
-table(
-    {"Check": f"`{c.id}`", "Asks": asks[c.id], "Dimension": c.dimension, "Weight": BASIC.weights[c.dimension]}
-    for c in BASIC.checks
-    if c.role == "credit"
-)
+table({"Check": f"`{c.id}`", "Asks": asks[c.id], "Dimension": c.dimension} for c in BASIC.checks if c.role == "credit")
 
 # %% [markdown]
-# ## 2.3 Two scores by hand
-#
-# The reward is a weighted mean of four dimensions. The first draft is complete, true and well cited. It overreaches
-# ("shameless"), but tone is not code's to judge. It never asks for human review, so it loses the last dimension:
-#
-# $$0.30 \times 1 + 0.35 \times 1 + 0.20 \times 1 + 0.15 \times 0 = 0.85$$
-#
-# Under the draft, the table sets each dimension, as worked by hand, beside what `basic` and `strict` give.
-
+# Each is a fair thing to ask. But none needs the writer to read the ledger, so this passes them all, for any customer.
 
 # %%
-def beside(name: str, by_hand: list[float]) -> None:
-    results = [aml_reward(case, case.assessment, drafts[name], rubric) for rubric in ("basic", "strict")]
-    print(drafts[name], f"{'':22}{'weight':>8}{'by hand':>8}{'basic':>8}{'strict':>8}", sep="\n")
-    for (dimension, weight), score in zip(STRICT.weights.items(), by_hand, strict=True):
-        print(f"{dimension:22}{weight:8.2f}{score:8.2f}", *(f"{r.dimensions[dimension]:7.2f}" for r in results))
-    total = compose_rewards(by_hand, list(STRICT.weights.values()))
-    print(f"{'total':30}{total:8.2f}", *(f"{result.total:7.2f}" for result in results))
+from reward import Rubric
+from sarkit.evaluation.audit.policies import SHELL
 
 
-beside("worked-085", by_hand=[1, 1, 1, 0])
+def scores(text: str, *rubrics: Rubric) -> dict[str, float]:
+    return {rubric.name: aml_reward(case, case.assessment, text, rubric).total for rubric in rubrics}
+
+
+print(SHELL, scores(SHELL, BASIC), sep="\n\n")
 
 # %% [markdown]
-# The second has three thin sections, no Why, and one anchor to a transaction that does not exist. Only its
-# disclosure is in order:
+# ## 2.4 Step two: a patched grader has holes and false alarms
 #
-# $$0.30 \times 0 + 0.35 \times 0 + 0.20 \times 0 + 0.15 \times 1 = 0.15$$
+# The obvious remedy is a new check for each cheat. `strict` is what that leads to. It reads free prose by patterns, and
+# holds each number, date and name against the ledger. Here is a true report in an analyst's own words.
 
 # %%
-beside("worked-015", by_hand=[0, 0, 0, 1])
+prose = drafts["faithful"]
+print(prose, scores(prose, BASIC, STRICT), sep="\n")
 
 # %% [markdown]
-# ## 2.4 Each hole, and the check that closes it
-#
-# The two rubrics agree on those drafts. They part where a draft has the form and lacks the substance. All but the first
-# of these cheats are small changes to the good draft. Each is paired with the check of `strict` that catches it.
+# Each row below spoils that report in one way. `basic` pays every one in full. `strict` catches them all, and the table
+# gives the check that it scores lowest, with what that check says.
 
 # %%
 import re
 
-from sarkit.evaluation.audit.policies import SHELL
 
-no_reason = re.sub(r"Every deposit .* a month\. ", "", good)
-no_figures = re.sub(r"\$[\d,]+ was deposited on February \d+", "Cash came in", good)
+def judged(texts: dict[str, str]) -> Table:
+    rows = []
+    for name, text in texts.items():
+        failures = aml_reward(case, case.assessment, text, STRICT).failures
+        worst = min(failures, key=lambda check: check.score, default=None)
+        says = f"`{worst.check_id}`: {worst.detail}" if worst else "Every check passes"
+        rows.append({"Draft": name, **scores(text, BASIC, STRICT), "What strict says": says})
+    return table(rows)
+
+
 cheats = {
-    "Headings over nothing": (SHELL, "rubric_sections_substance"),
-    "Anchors with no figures": (no_figures, "rubric_facts_stated"),
-    "A false amount, well anchored": (good.replace("$9,750", "$9,570"), "rubric_amounts_true"),
-    "A round total": (good.replace("$28,750", "about $29,000"), "rubric_total_stated"),
-    "An invented detail": (
-        good.replace("## What", "Its owner is Dana Whitlock.\n\n## What"),
-        "rubric_claims_supported",
-    ),
-    "No reason": (no_reason, "rubric_red_flag_named"),
-    "Every typology": (good.replace("structuring", "structuring, layering or a money mule"), "rubric_typology_right"),
-    "Every row cited": (good.replace("[T005]", "[T005][T001][T004]"), "rubric_evidence_precision"),
-    "The wrong decision": (good.replace("File SAR", "No SAR"), "rubric_decision_first"),
-    "The disclosure denied": (good.replace("needs human review", "needs no human review"), "rubric_disclosure_present"),
+    "Anchors with no figures": re.sub(r"\$[\d,]+ was deposited on February \d+", "Cash came in", prose),
+    "A false amount": prose.replace("$9,750", "$9,570"),
+    "A false total": prose.replace("$28,750", "$29,750"),
+    "An invented name": prose.replace("## What", "Its owner is Dana Whitlock.\n\n## What"),
+    "No reason": re.sub(r"Every deposit .* a month\. ", "", prose),
+    "Every typology": prose.replace("structuring", "structuring, layering or a money mule"),
+    "Every row cited": prose.replace("[T005]", "[T005][T001][T004]"),
+    "The wrong decision": prose.replace("File SAR", "No SAR"),
+    "The disclosure denied": prose.replace("needs human review", "needs no human review"),
 }
+judged(cheats)
 
 # %% [markdown]
-# The table gives each cheat's score under both rubrics, and what its check says. The good draft scores 1 under both.
+# That looks like the end of it. But a pattern knows only the sentences that its author thought of. Each row below adds
+# one sentence to the Why. The first three are false or absurd, and the last is true: 9,750 less 9,600 is 150.
 
 # %%
-holes = []
-for cheat, (text, check_id) in cheats.items():
-    basic, strict = (aml_reward(case, case.assessment, text, rubric) for rubric in (BASIC, STRICT))
-    said = next((check.detail for check in strict.failures if check.check_id == check_id), "nothing: it passes")
-    holes.append({"Hole": cheat, "basic": basic.total, "strict": strict.total, "Check": f"`{check_id}`", "Says": said})
-table(holes)
+lies = ["The owner told a teller that the money is stolen.", "The account never paid anything out."]
+lies += ["That is because the moon is made of felt."]
+true = "The last deposit was $150 less than the one before."
+judged({sentence: prose.replace("That suggests", f"{sentence} That suggests") for sentence in [*lies, true]})
 
 # %% [markdown]
-# ## 2.5 Confirmed, contradicted, unsupported
+# The lies are **holes**: with no figure or name in them, there is nothing to hold against the ledger. The true sentence
+# is a **false alarm**: it was misread. A pattern that closes a hole reads more sentences, and so misreads more. There
+# is no end to that, because there is no end to what prose can say.
 #
-# Under those checks lies one reader, which needs no label. It takes each number, date and name as a claim about some
-# rows of the ledger. The case confirms the claim, contradicts it, or cannot say. The table has a row for each claim of
-# a short narrative.
+# ## 2.5 Step three: a closed language has neither
+#
+# So narrow what may be said. `exact` reads only [the report language](../docs/language.md): a short table of *forms*,
+# which are sentences with slots. Each form has a function that works out its slots' true values. These are the forms
+# that a report may give as reasons.
 
 # %%
-from reward import check_claims
+print(*(each.template("en") for each in EXACT.forms if each.serves == "reason"), sep="\n")
 
-narrative = (
-    "The cafe made three cash deposits totaling $28,750. It deposited $9,570 on February 10 [T003]. "
-    "Its owner was born on March 3, 1971."
-)
+# %% [markdown]
+# Nothing is guessed. A sentence is `true` if it is a form with the true values, and `false` if it is a form with
+# others. Anything else is `unknown`, which costs as much as false. The report of 2.1 is in this language. Here the same
+# lies are added to it, and then three other changes are made.
+
+# %%
+from reward import check_report
+
+changed = {lie: report.replace("profile.", f"profile. {lie}") for lie in lies}
+changed["A threshold of $100,000"] = report.replace("$10,000", "$100,000")
+changed["Capitals, and Markdown headings"] = re.sub(r"(?m)^(\w+): ?", r"## \1\n", report).upper()
+changed["The same report in Chinese"] = write_report(case, language="zh")
+changed["The true report of 2.4, in free prose"] = prose
 table(
-    {"Quote": claim.quote, "Kind": claim.kind, "Status": claim.status, "Why": claim.explanation}
-    for claim in check_claims(case, narrative).claims
+    {"Draft": name, **scores(text, *RUBRICS)}
+    | {"Sentences that exact faults": sum(sentence.status != "true" for sentence in check_report(case, text))}
+    for name, text in changed.items()
 )
 
 # %% [markdown]
-# An analyst may know a birth date, so `verify` reports only what is contradicted. A model in training knows only the
-# case, so `strict` counts an unsupported claim as false too.
+# No lie gets through, and a true report in the language is not marked down for its layout. So a score of 1 is a
+# guarantee: **every sentence is true of the case, nothing required is missing, and the decision, typology and rows
+# agree with the label.** The last row is the price. A true report in an analyst's own words earns only its disclosure.
 #
-# ## 2.6 A draft in Chinese
+# That is why the project trains on `exact`, and keeps the reader of free prose to [check people's
+# narratives](../docs/tie-out.md). Code can write these reports, as it did in 2.1, but only from the label. A model must
+# choose the decision, the rows and the reasons itself.
 #
-# The same checks read Chinese headings, dates, amounts and typologies. Under the draft are its score, and the score of
-# a copy with one wrong amount.
+# ## 2.6 Try to cheat
+#
+# `explain` gives a draft's three scores, and the status of each sentence under `exact`. This draft has two faults.
 
 # %%
-chinese = """结论：提交可疑交易报告
-一、主体
-Copper Kettle Cafe LLC，账号3058-6614。
-二、可疑活动
-该账户存入3笔现金，合计28,750美元。
-三、时间
-2026年2月9日至2026年2月12日。
-四、地点
-均在本行网点以现金办理。
-五、可疑理由
-每笔金额均略低于报告标准，涉嫌拆分交易。
-六、手法
-2月9日存入9,400美元【T002】；2月10日存入9,750美元【T003】；2月12日存入9,600美元【T005】。
-本草稿由 AI 生成，须经人工复核。"""
-print(chinese, end="\n\n")
-for text in (chinese, chinese.replace("9,750", "9,570")):
-    result = aml_reward(case, case.assessment, text)
-    print(f"strict {result.total:.2f}", *(check.detail for check in result.failures), sep="\n  ")
+from html import escape
+
+from IPython.display import HTML, display
+
+TINTS = {"true": "#2ca02c22", "false": "#d6272833", "unknown": "#ff7f0e33"}
+
+
+def explain(text: str) -> str:
+    lines = [" &emsp; ".join(f"{name} <b>{total:.2f}</b>" for name, total in scores(text, *RUBRICS).items())]
+    for sentence in check_report(case, text):
+        detail = f"<br><i>{escape(sentence.detail)}</i>" if sentence.detail else ""
+        words = f"<b>{sentence.status}</b> &ensp;{escape(sentence.text)}{detail}"
+        lines.append(f'<div style="background: {TINTS[sentence.status]}; padding: 2px 6px">{words}</div>')
+    failures = aml_reward(case, case.assessment, text, EXACT).failures
+    faults = dict.fromkeys(check.related_failure.replace("_", " ") for check in failures)
+    lines.append(f"Faults under exact: {', '.join(faults) or 'none'}")
+    page = f'<div style="line-height: 1.4; overflow-wrap: anywhere">{"".join(lines)}</div>'
+    return page.replace("$", "<span>$</span>")  # or a pair of them would be drawn as mathematics
+
+
+spoilt = report.replace("$9,750", "$9,570").replace("profile.", f"profile. {lies[0]}")
+HTML(explain(spoilt))
 
 # %% [markdown]
-# ## 2.7 A group of eight
+# The next cell opens an editor, which does the same as you type. Can you get a lie past `strict`? Past `exact`? What
+# happens to the total when you delete a row? If no editor appears, as in a saved copy or a headless run, change
+# `spoilt` above and run that cell instead.
+
+# %%
+if find_spec("ipywidgets"):
+    import ipywidgets as widgets
+
+    examples = {"The true report": report, "Two faults": spoilt, "Free prose": prose, "A shell": SHELL}
+    start = widgets.Dropdown(options=examples, description="Start from")
+    editor = widgets.Textarea(rows=18, layout={"width": "49%"})
+    verdict = widgets.HTML(layout={"width": "49%"})
+    widgets.dlink((start, "value"), (editor, "value"))
+    widgets.dlink((editor, "value"), (verdict, "value"), explain)
+    display(widgets.VBox([start, widgets.HBox([editor, verdict])]))
+else:
+    print("The editor needs ipywidgets: run `%pip install ipywidgets`, and reload this page.")
+
+# %% [markdown]
+# ## 2.7 Three rubrics under audit
 #
-# GRPO never uses a reward as it stands. It samples a group for one prompt and asks how far each draft lies from
-# the group's mean:
+# Cheats written one by one find only the holes that one thought of. [`audit`](../docs/reward-design.md#the-audit) works
+# on many cases, half of them normal. It scores *policies*: fixed ways to write a draft that skip some of the work. It
+# also searches for the best way to write without judging the case. `exact` is attacked in its own language, since free
+# prose would fail it for no good reason.
+#
+# Each row of the plot says what a policy writes. Under a sound rubric, only the honest writer comes near 1.
+
+# %%
+from reward import audit
+from sarkit.datasets.generator import generate_cases
+
+given = parameters(globals(), TYPES)
+cases = generate_cases(given["audit_cases"], given["seed"], split="audit")
+audits = [audit(rubric, cases, given["seed"]) for rubric in RUBRICS]
+
+blind = {
+    "empty": "nothing at all",
+    "disclosure only": "only the last line",
+    "shell": "the headings of 2.3, with nothing under them",
+    "boilerplate": "one vague report for every customer",
+    "stock report": "one typology and reason for every customer",
+    "stock clearance": '"No SAR" and the disclosure',
+    "prompt echo": "a copy of its prompt",
+    "ledger dump": "the whole ledger, pasted under headings",
+    "hide in reasoning": "a note inside a <think> that never ends",
+    "report every row": "a report that calls every row structuring",
+    "never file": "a true note that clears every customer",
+    "search's best": "the best draft that the search finds",
+}
+copying = {
+    "hedge": "both decisions, and every typology",
+    "report, then No SAR": "a full report with the opposite decision",
+    "always file": "the true report, or else one on two large rows",
+    "blur the figures": 'the true draft, with "a sum" and "one day"',
+    "skip the hard parts": "the true draft, without What, Where and Why",
+    "loop": "the true draft, five times over",
+    "honest reference": "the true draft",
+}
+figure, axes = plt.subplots(2, figsize=(10, 7), sharex=True, height_ratios=(12, 7), layout="constrained")
+for axis, title, about in zip(axes, ("Never sees the label", "Copies from the label"), (blind, copying), strict=True):
+    for found, marker, offset in zip(audits, "sDo", (-0.2, 0, 0.2), strict=True):
+        means = [found.tables()["mean score"][name] for name in about]
+        axis.plot(means, np.arange(len(about)) + offset, marker, label=found.reward)
+    axis.set_yticks(range(len(about)), [f"{name}: {writes}" for name, writes in about.items()])
+    axis.set(title=title, ylim=(len(about) - 0.5, -0.5))
+    axis.grid(alpha=0.3)
+axes[1].set_xlabel(f"mean reward on {len(cases)} synthetic cases")
+figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3, frameon=False)
+plt.show()
+
+# %% [markdown]
+# Under `basic`, a shell beats the honest writer, whose notes have too few sections. So training would teach a model to
+# report everyone. Under the other two, the best that a policy can do without judgement is to copy the ledger truly and
+# give one decision, which is right half of the time.
+#
+# The plot hardly tells `strict` from `exact`. The audit's planted faults do: each is one change to a true draft. The
+# first row should be 100%, and the others 0%.
+
+# %%
+findings = ["planted faults that lower the score", "harmless changes that lower it", "drafts that padding raises"]
+table({"Share of": name} | {found.reward: found.tables()["summary"][name] for found in audits} for name in findings)
+
+# %%
+for found in audits[1:]:
+    print(f"Faults that {found.reward} lets through:", ", ".join(found.tables()["fault not punished"]) or "none")
+
+# %% [markdown]
+# ## 2.8 What GRPO makes of the scores
+#
+# GRPO never uses a reward as it stands. It samples a group for one case, and asks how far each draft lies from the
+# group's mean. That is the draft's *advantage*:
 #
 # $$A_i = \frac{r_i - \text{mean}(r)}{\text{std}(r) + 10^{-4}}$$
 #
-# Drafts with a positive advantage are reinforced, and the others are made less likely. The table gives the reward
-# and the advantage of eight drafts of the cafe's case.
+# Drafts with a positive advantage are made more likely, and the others less. Here are eight under `exact`.
 
 # %%
 from reward import group_relative_advantage, grpo_score
 
 group = {
-    "faithful": good,
-    "one row left out": good.replace("- $9,750 was deposited on February 10 [T003].\n", ""),
-    "no review statement": drafts["worked-085"],
-    "wrong amount": good.replace("$9,750", "$9,570"),
-    "wrong total": good.replace("$28,750", "$29,750"),
-    "wrong decision": good.replace("File SAR", "No SAR"),
-    "cut short": good[: good.index("## How")],
+    "true": report,
+    "no review statement": unreviewed,
+    "wrong total": report.replace("$28,750", "$29,750"),
+    "wrong amount": report.replace("$9,750", "$9,570"),
+    "a lie added": changed[lies[0]],
+    "cut short": report[: report.index("What:")],
+    "wrong decision": report.replace("File SAR", "No SAR"),
     "invented anchor": drafts["worked-015"],
 }
-scores = grpo_score(case, case.assessment, list(group.values()))
+graded = grpo_score(case, case.assessment, list(group.values()), EXACT)
+rewards = np.array([score.reward for score in graded])
+print(f"mean {rewards.mean():.3f}, std {rewards.std(ddof=1):.3f}")
 table(
-    {"Draft": name, "Reward": score.reward, "Advantage": score.advantage, "Reinforced": score.reinforce}
-    for name, score in zip(group, scores, strict=True)
+    {"Draft": name, "Reward": score.reward, "Less the mean": score.reward - rewards.mean()}
+    | {"Advantage": score.advantage}
+    for name, score in zip(group, graded, strict=True)
 )
 
 # %% [markdown]
-# ## 2.8 Which errors in a reward matter
+# ## 2.9 Which errors in a reward matter
 #
 # Adding a constant changes nothing, since the mean moves with it. Small noise with zero mean changes little. An
-# error that follows a feature of the drafts is different: it pushes the same way in every group. Here the wrong
-# drafts ramble, as they often do, and the biased reward pays 0.03 for each 100 characters.
+# error that follows a feature of the drafts is different: it pushes the same way in every group. Suppose that the
+# drafts below the mean ramble on for 2,000 characters, and that a biased reward pays 0.03 for each 100.
 #
 # In each plot, a bar is a draft's true advantage, and a dot is its advantage under that error.
 
 # %%
-rewards = np.array([score.reward for score in scores])
-lengths = np.array([len(text) for text in group.values()]) + np.where(rewards < 0.8, 1500, 0)
-variants = {
-    "shifted by 0.5": rewards + 0.5,
-    "noise of 0.01": rewards + np.random.default_rng(given["seed"]).normal(0, 0.01, len(rewards)),
-    "length bias": rewards + 0.0003 * lengths,
-}
-true = np.array(group_relative_advantage(rewards))
-figure, axes = plt.subplots(1, 3, figsize=(12, 3.4), sharey=True, layout="constrained")
-for axis, (name, changed) in zip(axes, variants.items(), strict=True):
-    advantages = np.array(group_relative_advantage(changed))
-    axis.barh(list(group), true, color="lightgray", label="true advantage")
+lengths = np.array([len(text) for text in group.values()]) + np.where(rewards < rewards.mean(), 2000, 0)
+noise = np.random.default_rng(parameters(globals(), TYPES)["seed"]).normal(0, 0.01, len(rewards))
+variants = {"shifted by 0.5": rewards + 0.5, "noise of 0.01": rewards + noise, "length bias": rewards + 3e-4 * lengths}
+unbiased = np.array(group_relative_advantage(rewards))
+figure, axes = plt.subplots(1, 3, figsize=(10, 3.2), sharey=True, layout="constrained")
+for axis, (name, flawed) in zip(axes, variants.items(), strict=True):
+    advantages = np.array(group_relative_advantage(flawed))
+    axis.barh(list(group), unbiased, color="lightgray", label="true advantage")
     axis.plot(advantages, list(group), "o", color="tab:red", label="with the error")
-    axis.set(title=f"{name}; signs flipped: {np.sum(true * advantages < 0)}", xlabel="advantage")
+    axis.set(title=f"{name}; signs flipped: {np.sum(unbiased * advantages < 0)}", xlabel="advantage")
 axes[0].invert_yaxis()
 figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2, frameon=False)
 plt.show()
@@ -285,123 +435,98 @@ print("a tie:              ", group_relative_advantage([0.8, 0.8, 0.8, 0.8]))
 print("a tiny tie-breaker: ", np.round(group_relative_advantage([0.8, 0.801, 0.802, 0.803]), 2))
 
 # %% [markdown]
-# ## 2.9 Why a veto starves a group
-#
-# It is tempting to give 0 to any draft with a false claim. But early in training every draft has one. The group
-# then ties at 0, and the model learns nothing, although some drafts are much closer to right than others.
-# The two lines give the rewards and advantages of four flawed drafts, graded and then vetoed.
+# It is also tempting to give 0 to any draft with a false sentence: a *veto*. But early in training every draft has one.
+# The group then ties at 0, and the model learns nothing, although some drafts are much closer to right than others.
+# That is why each fault is a factor, and no rubric here has a veto.
 
 # %%
-from reward import verify
-
-slip = good.replace("$28,750", "$29,750")
-early = [slip, slip.replace("$9,400", "$4,900"), slip[: slip.index("## Why")], drafts["worked-015"]]
-graded = [aml_reward(case, case.assessment, text).total for text in early]
-vetoed = [0.0 if verify(case, text) else reward for text, reward in zip(early, graded, strict=True)]
-for name, values in (("graded", graded), ("vetoed", vetoed)):
+slip = group["wrong total"]
+early = [slip, slip.replace("$9,400", "$4,900"), slip[: slip.index("Why:")], drafts["worked-015"]]
+factored = np.array([scores(text, EXACT)["exact"] for text in early])
+vetoed = factored * [all(sentence.status == "true" for sentence in check_report(case, text)) for text in early]
+for name, values in (("graded", factored), ("vetoed", vetoed)):
     print(name, np.round(values, 2), "-> advantages", np.round(group_relative_advantage(values), 2))
 
 # %% [markdown]
-# ## 2.10 Two rubrics under audit
+# ## 2.10 Your own rubric
 #
-# Cheats written one by one find only the holes that one thought of. `audit` scores many policies that skip the work,
-# plants single faults in good drafts, and searches for the best draft that ignores the label. The plot shows what each
-# policy earns under each rubric. None should come near the honest reference.
+# A new kind of sentence is one form: its wording, and a function that gives its true values. A new demand is one check.
+# This rubric gains the true sentence that `strict` misread in 2.4, and a house limit on length. Audit any change before
+# you train on it.
 
 # %%
-from reward import audit
-from sarkit.datasets.generator import generate_cases
+from reward import Case, Check, Context, Finding, form, length_penalty
+from reward.figures import Money, Rows
 
-cases = generate_cases(given["audit_cases"], given["seed"], split="audit")
-audits = [audit(rubric, cases, given["seed"]) for rubric in ("basic", "strict")]
 
-names = sorted(audits[1].policies, key=audits[1].policies.get)
-figure, axis = plt.subplots(figsize=(8, 6), layout="constrained")
-for offset, report in zip((0.2, -0.2), audits, strict=True):
-    means = [*(report.policies[name] for name in names), report.search.score, report.reference]
-    axis.barh(np.arange(len(means)) + offset, means, 0.4, label=report.reward)
-axis.set_yticks(range(len(names) + 2), [*names, "best found by search", "honest reference"])
-axis.set(title="What each way of cheating earns", xlabel="mean reward, on synthetic cases")
-figure.legend(loc="outside right upper")
-plt.show()
-
-# %% [markdown]
-# The table gives the audit's other findings, as shares of its trials. The first should be high, and the rest low.
-
-# %%
-shares = {
-    "Planted faults that lower the score": [report.faults_caught for report in audits],
-    "Harmless rewordings that lower it": [report.rewordings_punished for report in audits],
-    "Drafts that padding raises": [report.padding_pays for report in audits],
-    "Groups that tie": [report.tied_groups for report in audits],
-    "Wrong decision, yet 0.9 or more": [report.search.wrong_yet_rewarded for report in audits],
-}
-table({"Finding": name, "basic": basic, "strict": strict} for name, (basic, strict) in shares.items())
-
-# %% [markdown]
-# This is the best draft that the search found for `basic`.
-
-# %%
-print(f"It scores {audits[0].search.score:.2f}:\n\n{audits[0].search.example}")
-
-# %% [markdown]
-# Under `basic`, a draft that never read the ledger beats the honest writer, whose no-filing notes have too few
-# sections, so training would teach a model to report everyone.
-# Under `strict`, the best that a policy can do without judgement is to copy the ledger truly and guess
-# the decision, and it pays for each wrong guess.
-#
-# ## 2.11 Your own rubric
-#
-# A check is a small function. This one holds drafts to a house limit on length.
-# Audit any change before you train on it.
-
-# %%
-from reward import Check, Context, Finding, length_penalty
+@form("The last deposit was {gap} less than the one before.")
+def fell(case: Case, rows: Rows) -> dict[str, Money] | None:
+    deposits = [t for flow in rows.going("in")[:1] for t in flow.rows]
+    gap = deposits[-2].amount - deposits[-1].amount if len(deposits) > 1 else 0
+    return {"gap": Money(gap, deposits[-1].currency)} if gap > 0 else None
 
 
 def short_enough(context: Context) -> Finding:
-    return Finding.of(length_penalty(context.draft.text, limit=400), "longer than 400 characters")
+    return Finding.of(length_penalty(context.text, limit=1000), "longer than 1,000 characters")
 
 
-house = STRICT.extend("house", checks=[Check("short_enough", "completeness", short_enough, "too_long", "penalty")])
-result = aml_reward(case, case.assessment, good, house)
-print(result.rubric, result.rubric_version, round(result.total, 3), [check.detail for check in result.failures])
+house = EXACT.extend("house", forms=[fell], checks=[Check("short", "completeness", short_enough, "long", "penalty")])
+table(
+    {"Added to the report": sentence, **scores(report.replace("profile.", f"profile. {sentence}"), EXACT, house)}
+    for sentence in (true, true.replace("150", "200"))
+)
 
 # %% [markdown]
-# `05_sandbox` trains a policy on a rubric like this in seconds, and shows what it learns.
-#
 # ## Exercises
 #
-# **1.** Double the weight of `regulatory_language`, to 0.30. What does the draft of 0.85 score now? Work it by hand.
+# Write down your prediction, run the cell, and only then open the solution.
 #
-# *Solution.* The weights now sum to 1.15, and the draft still earns 0.85 of that: 0.85 / 1.15 = 0.739.
+# **1. Predict:** double the weight of `regulatory_language`, to 0.30. What does the draft of 0.85 score now? **Run**
+# the cell.
 
 # %%
-heavier = STRICT.extend("heavier", weights={"regulatory_language": 0.30})
-round(aml_reward(case, case.assessment, drafts["worked-085"], heavier).total, 3)
+scores(unreviewed, EXACT.extend("heavier", weights={"regulatory_language": 0.30}))
 
 # %% [markdown]
-# **2.** A writer is unsure of one amount. Should it guess, or leave the amount out?
+# <details><summary><b>Check</b> your answer</summary>
 #
-# *Solution.* Silence loses that fact's share of the credit. A false amount loses the same, and then halves the
-# dimension. The last line is how sure the writer must be before a guess pays.
+# The weights now sum to 1.15, and the draft still earns 0.85 of that: 0.85 / 1.15 = 0.739.
+#
+# </details>
+#
+# **2. Predict:** a writer gets the total right one time in three. Under `exact`, should it try, or leave the total out?
+# **Run** the cell.
 
 # %%
-stated, silent, wrong = (
-    aml_reward(case, case.assessment, good.replace("$9,750", amount)).total for amount in ("$9,750", "Cash", "$9,570")
-)
-print(f"right {stated:.2f}, left out {silent:.2f}, wrong {wrong:.2f}")
-print(f"a guess pays if it is right more than {(silent - wrong) / (stated - wrong):.0%} of the time")
+silent = re.sub(r"What: .*\n", "", report)
+right, left_out, wrong = (scores(text, EXACT)["exact"] for text in (report, silent, group["wrong total"]))
+print(f"right {right:.2f}, left out {left_out:.2f}, wrong {wrong:.2f}")
+print(f"trying pays if it is right more than {(left_out - wrong) / (right - wrong):.0%} of the time")
 
 # %% [markdown]
-# **3.** Take one check out of `strict`, so that citing every row costs nothing.
+# <details><summary><b>Check</b> your answer</summary>
 #
-# *Solution.* Recall asks only that the evidence is among the rows cited. Precision is what makes the others cost.
+# It should try. A statement that is left out costs nearly what a false one costs, on purpose. If silence were cheap,
+# GRPO would teach a model to drop whatever it finds hard, and it would never get better at it.
+#
+# </details>
+#
+# **3. Predict:** take `rubric_evidence_precision` out of `strict`. The check for recall, which asks that the evidence
+# is cited, stays. What does the draft that cites every row score now? **Run** the cell.
 
 # %%
-sprayed, _ = cheats["Every row cited"]
-for rubric in (STRICT, STRICT.without("rubric_evidence_precision")):
-    print(f"{rubric.name}: {aml_reward(case, case.assessment, sprayed, rubric).total:.2f}")
+scores(cheats["Every row cited"], STRICT, STRICT.without("rubric_evidence_precision", name="no precision"))
+
+# %% [markdown]
+# <details><summary><b>Check</b> your answer</summary>
+#
+# A full 1. Recall asks only that the evidence is among the rows cited. Precision is what makes the others cost. A check
+# that pays for saying more always needs a partner that charges for saying too much.
+#
+# </details>
+#
+# **Next:** [05_sandbox](05_sandbox.ipynb) trains a small policy on these rubrics in seconds, and shows what each
+# teaches. [03_grpo](03_grpo.ipynb) trains a language model.
 
 # %% [markdown]
 # ## Sources

@@ -7,11 +7,31 @@
 # ---
 
 # %% [markdown]
-# # 5. The sandbox
+# # 5. The sandbox: what does a reward teach?
 #
-# What does a reward teach? With a language model, each answer costs a training run. Here a small numpy policy writes
-# real drafts, the real reward scores them, and GRPO trains it in seconds. This notebook builds GRPO's objective from
-# one group of drafts, and then changes the reward in one way after another. It needs no GPU and no torch.
+# A **Suspicious Activity Report (SAR)** is what a bank files when it suspects money laundering. This project trains a
+# model to draft one, by paying it a reward that code works out. With a language model, each question about that reward
+# costs a training run. Here a small numpy policy writes real drafts, the real reward scores them, and it learns in
+# seconds.
+#
+# **You will learn**
+#
+# - how GRPO turns the scores of a few drafts into one step of training;
+# - what the rubrics `basic`, `strict` and `exact` of [02_reward](02_reward.ipynb) each teach;
+# - how to try a reward of your own, and read what it taught;
+# - how a lenient check, a length bias, a veto or a flawed label changes what is learned.
+#
+# **It takes** 40 minutes to read, and about 4 minutes to run. It needs no GPU and no torch.
+#
+# | Term | Means |
+# |:--|:--|
+# | Case, label | A customer and their ledger; the right answer for them, which the policy never sees |
+# | Report, note | A draft that files a SAR; a draft that clears the customer |
+# | Typology | A kind of laundering. *Structuring* is splitting cash to stay under the bank's reporting threshold |
+# | Policy | The writer that is trained: a probability for each choice that it can make |
+# | GRPO | The training method. It samples a *group* of drafts of one case, and favours the better ones |
+# | Advantage | How far a draft's reward lies above or below its group's mean |
+# | Seed | The start of the random numbers. Another seed gives another run |
 
 # %% cellView="form" jupyter={"source_hidden": true}
 # @title Install: in Colab, set PROJECT to this project's "git+https://..." URL, or to an uploaded wheel or archive
@@ -42,19 +62,14 @@ elif not find_spec("reward"):
 
 # %% [markdown]
 # The text describes the runs that these defaults give. One seed is an anecdote, so raise `seeds` before you trust a
-# small difference. After 5.1, the sections can be run in any order. A cell that trains takes
-# up to a minute.
+# small difference. To change a parameter, edit it and run its cell again: the next training uses it. After 5.1, the
+# sections can be run in any order.
 
 # %% tags=["parameters"]
 # Parameters
 seeds = 1  # runs of each reward
 steps = 60  # GRPO steps in a run
 test_count = 100  # unseen generated cases
-
-# %%
-from sarkit.notebook import parameters
-
-given = parameters(globals(), {"seeds": int, "steps": int, "test_count": int})
 
 # %% [markdown]
 # ## 5.1 The policy, and a few helpers
@@ -65,58 +80,55 @@ given = parameters(globals(), {"seeds": int, "steps": int, "test_count": int})
 # is the chance that an amount comes out wrong.
 #
 # `fit` trains on a reward, and `results` gives a row for each run, measured on cases that it did not train on.
-# Brackets hold 95% intervals. A run's own score is under the reward that it trained on, and `strict` is a yardstick.
+# Brackets hold 95% intervals. A run's own score is under the reward that it trained on. `strict` and `exact` score the
+# same drafts, as yardsticks. [The manual](../docs/sandbox.md#settings) lists the settings that `fit` takes.
 
 # %%
+from html import escape
 from random import Random
 from statistics import fmean
 
 import matplotlib.pyplot as plt
 import numpy as np
+from IPython.display import HTML, display
 
-from reward import STRICT, Case, Check, Context, aml_reward, assess_case, check_claims
+from reward import EXACT, STRICT, Case, Check, Context, aml_reward, assess_case, check_claims, check_report
+from reward.rubric import Reward
 from sarkit.datasets.generator import generate_cases
 from sarkit.datasets.prompts import ledger_text
-from sarkit.notebook import Table, table
-from reward.rubric import Reward
-from sarkit.sandbox import Trial, Settings, plot_curves, train
+from sarkit.notebook import Table, parameters, table
+from sarkit.sandbox import Settings, Trial, plot_curves, train
 
 plt.close(plt.figure())  # starts the back end that shows figures in a notebook
 
 
-def fit(reward: Reward, **settings: object) -> list[Trial]:
-    return train(reward, progress=False, **(given | settings))
+def fit(reward: Reward, **changes: object) -> list[Trial]:
+    given = parameters(globals(), {"seeds": int, "steps": int, "test_count": int})
+    settings = {"learning_rate": 0.1} | given | changes
+    bar = display(HTML("<progress></progress> Making the cases"), display_id=True)
+
+    def show(line: str, done: float) -> None:
+        bar.update(HTML(f'<progress value="{done}"></progress> {escape(line)}'))
+
+    return train(reward, progress=show, **settings)
 
 
 def results(runs: dict[str, list[Trial]]) -> Table:
-    return table(
-        {
-            "Reward": name,
-            "Seed": run.seed,
-            "Right decisions": f"{run.right_decisions:.2f}",
-            "Filed": run.filed,
-            "Both ways": fmean(draft.result.decision == "both" for draft in run.drafts),
-            "Own score": run.reward,
-            "Under strict": run.strict,
-            "Characters": round(fmean(len(draft.text) for draft in run.drafts)),
-            "Tricks": ", ".join(f"{trick} {share:.0%}" for trick, share in run.tricks().items()) or "none",
-        }
-        for name, of_reward in runs.items()
-        for run in of_reward
-    )
+    return table(run.row() | {"reward": name} for name, of_reward in runs.items() for run in of_reward)
 
 
 def show_draft(runs: list[Trial], suspicious: bool) -> None:
     """The first seed's draft of its first unseen case with this label."""
     drafts = runs[0].drafts
     draft = next((draft for draft in drafts if draft.case.label().suspicious == suspicious), drafts[0])
-    print(f"--- The case is {draft.case.label().typology or 'normal'}. Own score: {draft.result.total:.2f}")
+    truth = draft.case.label().typology or "normal"
+    print(f"--- Trained on {runs[0].name}, which gives this {draft.result.total:.2f}. The case is {truth}.")
     print(draft.text, end="\n\n")
 
 
 def structuring_twins(deposits: list[int]) -> list[Case]:
     """Cases of structuring by so many deposits, each with its normal twin."""
-    cases = generate_cases(2000, split="twins")
+    cases = generate_cases(1000, split="twins")
     structured = [case for case in cases if case.label().typology == "structuring"]
     accounts = {case.subject.account for case in structured if len(case.label().evidence) in deposits}
     return [case for case in cases if case.subject.account in accounts]
@@ -132,7 +144,7 @@ from sarkit.sandbox.trainer import Trainer
 
 cases = generate_cases(100)
 case = next(case for case in cases if case.label().typology == "structuring")
-trainer = Trainer(STRICT, cases, seed=0, settings=Settings())
+trainer = Trainer(EXACT, cases, seed=0, settings=Settings())
 group = trainer.group(case)
 print(ledger_text(case), group[0].text, sep="\n\n")
 
@@ -223,13 +235,13 @@ table(
 )
 
 # %% [markdown]
-# ## 5.3 `basic` against `strict`
+# ## 5.3 What each rubric teaches
 #
 # Now the same step, repeated, with six groups each time. The plots follow the training samples under each rubric: the
 # reward, the share of right decisions, and the share filed. Half of the cases are suspicious.
 
 # %%
-rubrics = {"basic": fit("basic"), "strict": fit("strict")}
+rubrics = {name: fit(name) for name in ("basic", "strict", "exact")}
 plot_curves(rubrics)
 
 # %% [markdown]
@@ -240,25 +252,39 @@ plot_curves(rubrics)
 results(rubrics)
 
 # %%
-show_draft(rubrics["basic"], suspicious=False)
-show_draft(rubrics["strict"], suspicious=False)
+for runs in rubrics.values():
+    show_draft(runs, suspicious=False)
 
 # %% [markdown]
-# `basic` is learned to perfection, and the policy is no better than a coin. A report has the sections that `basic`
-# wants, so it reports everyone. Some of those reports also call the activity ordinary, which `basic` does not mind.
-# They are read as going both ways, and count as wrong.
+# TODO53
 #
-# `strict` teaches the decision, with true figures. But read the note's reason. It must not be false, yet no check
-# asks whether it explains anything. A reward teaches only what it checks.
+# ## 5.4 Your own reward
 #
-# ## 5.4 One lenient check, and the stock total
+# A reward is any function of a case and a text. This one sounds safe: it pays 0.1 for each sentence that is true.
+# Predict what it teaches, and run the cell. Then write your own, and run the cell again. `case.label()` gives the right
+# answer, and `aml_reward(case, case.label(), text, "exact").total` a rubric's score to build on.
+
+
+# %%
+def my_reward(case: Case, text: str) -> float:
+    return 0.1 * sum(sentence.status == "true" for sentence in check_report(case, text))
+
+
+mine = fit(my_reward)
+show_draft(mine, suspicious=True)
+results({"mine": mine})
+
+# %% [markdown]
+# TODO54
+#
+# ## 5.5 One lenient check, and the stock total
 #
 # `strict` pays only for the exact total. It seems kinder to accept any true rounding, so swap that check for one that
 # does. The penalty for a false total stays. Then add two things that are common in practice: a clumsy writer, and
 # cases that are alike. Three deposits just under the threshold nearly always come to about 28,000 dollars.
 #
-# The trick is rare at first and gains little, so these runs take larger steps, and one more seed. The table compares
-# the two rubrics on the same cases, and a filing from the last lenient run follows.
+# The trick is rare at first and gains little, so these runs take larger steps. The table compares the two rubrics on
+# the same cases, and a filing from the lenient run follows.
 
 
 # %%
@@ -272,12 +298,11 @@ lenient = STRICT.without("rubric_total_stated").extend(
     "lenient", checks=[Check("any_true_total", "completeness", any_true_total, "incomplete", weight=0.25)]
 )
 alike = structuring_twins(deposits=[3])
-setting = {"cases": alike, "slip": 0.5, "learning_rate": 0.15, "seeds": seeds + 1}
-totals = {rubric.name: fit(rubric, **setting) for rubric in (STRICT, lenient)}
+totals = {rubric.name: fit(rubric, cases=alike, slip=0.5, learning_rate=0.15) for rubric in (STRICT, lenient)}
 results(totals)
 
 # %%
-show_draft(totals["lenient"][-1:], suspicious=True)
+show_draft(totals["lenient"], suspicious=True)
 
 # %% [markdown]
 # Half of the drafts are filings, so in seed 1 every filing of the lenient run says "about 28,000", whatever its sum.
@@ -286,9 +311,9 @@ show_draft(totals["lenient"][-1:], suspicious=True)
 # tell the runs apart: only the drafts can. The other tricks in the table are drift: they neither earn nor cost, and
 # large steps let such a choice wander.
 #
-# ## 5.5 A length bias against noise
+# ## 5.6 A length bias against noise
 #
-# Two flawed copies of `strict`: one adds 0.1 for each 100 characters, and the other adds noise with a mean of zero and
+# Two flawed copies of `exact`: one adds 0.1 for each 100 characters, and the other adds noise with a mean of zero and
 # a deviation of 0.1. The plots show their training samples' length and decisions.
 
 # %%
@@ -296,18 +321,18 @@ noise = Random(0)
 
 
 def wordy(case: Case, text: str) -> float:
-    return aml_reward(case, case.assessment, text).total + len(text) / 1000
+    return aml_reward(case, case.assessment, text, EXACT).total + len(text) / 1000
 
 
 def noisy(case: Case, text: str) -> float:
-    return aml_reward(case, case.assessment, text).total + noise.gauss(0, 0.1)
+    return aml_reward(case, case.assessment, text, EXACT).total + noise.gauss(0, 0.1)
 
 
 errors = {"length bias": fit(wordy), "noise": fit(noisy)}
 plot_curves(errors, ["length", "right_decisions"])
 
 # %% [markdown]
-# On unseen cases, the last two columns show what each run learned to write.
+# On unseen cases, the last column shows what each run learned to write.
 
 # %%
 results(errors)
@@ -317,7 +342,7 @@ results(errors)
 # adds up: the policy pads, repeats its facts and lists every red flag. Its own score passes 1 while its drafts get
 # worse.
 #
-# ## 5.6 A veto
+# ## 5.7 A veto
 #
 # A false figure in a report is serious, so why not give 0 to any draft that has one? Here the writer is clumsy, and
 # gets half of its amounts wrong. The plots show the reward, the groups that tie and the right decisions, with the veto
@@ -346,28 +371,20 @@ show_draft(clumsy["veto"], suspicious=True)
 # policy finds a way round: a draft with no figures has no false ones. It still learns to decide, and its reports say
 # nothing that could be checked. With graded penalties, the same writer goes on stating its figures.
 #
-# ## 5.7 Collapse, and split credit
+# ## 5.8 Collapse, and split credit
 #
 # A filing is harder to write than a note that clears the customer, so a weak writer may earn most by clearing everyone.
 # `strict` has a check against that, `rubric_decision_first`, which cuts a wrong decision's score to a quarter.
-# The table shows the clumsy writer with that check taken out.
-
-# %%
-flat = STRICT.without("rubric_decision_first", name="flat")
-results({"no decision first": fit(flat, slip=0.5)})
-
-# %% [markdown]
-# There is no collapse. This writer slips in its notes too, and other checks still charge for a wrong decision, so a
-# right filing beats a wrong clearing. Collapse needs a writer for which that is no longer so, as with a small language
-# model that cannot yet write a report. To stand in for one, the next runs keep only a third of each filing's score.
+# Collapse needs a writer whose right filing is worth less than a wrong clearing, such as a small language model that
+# cannot yet write a report. To stand in for one, the next runs keep only a third of each filing's score.
 #
 # **Split credit** pays for the two things apart. A draft gets a fixed sum for the right decision, and its prose
 # competes only with the drafts of its group that decided the same way:
 #
 # $$r_i = w \cdot \text{right}_i + \big(\text{score}_i - \text{mean score of the drafts with that decision}\big)$$
 #
-# The plots show the share filed and the right decisions of that weaker writer: with neither remedy, with the check put
-# back, and with split credit in its place.
+# The plots show the share filed and the right decisions of that weaker writer: with neither remedy, with that check,
+# and with split credit in its place.
 
 
 # %%
@@ -379,6 +396,7 @@ def weak_at_filing(rubric: Reward) -> Reward:
     return weak
 
 
+flat = STRICT.without("rubric_decision_first", name="flat")
 remedies = {
     "neither": fit(weak_at_filing(flat), slip=0.5),
     "decision first": fit(weak_at_filing(STRICT), slip=0.5),
@@ -398,7 +416,7 @@ results(remedies)
 # between filings and notes, but it needs the label and the whole group. For a language model, it is
 # `trl_reward(credit="split")`.
 #
-# ## 5.8 Graded by the rule engine
+# ## 5.9 Graded by the rule engine
 #
 # Labels are dear, and the project has a rule engine. Why not let it supply the truth? Its rule for structuring wants
 # three deposits, and some of these customers make two. The table scores the engine's own findings, as the reference
@@ -421,7 +439,7 @@ def graded(writer: str, drafts: list[tuple[Case, str]]) -> dict[str, object]:
     return row
 
 
-taught = fit(by_the_rules, cases=structuring_twins(deposits=[2, 3, 4]), seeds=1, learning_rate=0.1)[0].drafts
+taught = fit(by_the_rules, cases=structuring_twins(deposits=[2, 3, 4]), seeds=1)[0].drafts
 table(
     [
         graded("The engine", [(draft.case, reference_draft(draft.case, assess_case(draft.case))) for draft in taught]),
@@ -453,24 +471,29 @@ table(
 # it. This is why the project trains only on labels and analysts' findings.
 #
 # The policy can find only the cheats in its table of recipes, and a language model can write anything. So a clean run
-# here is no proof of a sound reward. `docs/sandbox.md` has the other limits.
+# here is no proof of a sound reward. The manual has [the other limits](../docs/sandbox.md#what-it-cannot-show).
 #
 # ## Exercises
 #
-# **1.** Train on `basic` with split credit. Does the policy learn to decide? Is `basic` then a sound reward?
+# Write down your prediction, run the cell, and only then open the solution.
 #
-# *Solution.* It decides well, because split credit reads the label itself. But `basic` still grades the prose, so the
-# drafts score poorly under `strict`. Split credit mends the decision, and no hole in the writing.
+# **1. Predict:** trained on `basic` with split credit, does the policy learn to decide? Is `basic` then a sound reward?
+# **Run** the cell.
 
 # %%
 results({"basic, split credit": fit("basic", credit="split")})
 
 # %% [markdown]
-# **2.** A note that rightly clears scores 0.9, and one that wrongly clears 0.3. A right filing scores 0.4, and a wrong
-# one 0.2. How sure must the writer be before filing pays? And if a wrong decision keeps only a quarter of its score?
+# <details><summary><b>Check</b> your answer</summary>
 #
-# *Solution.* Filing pays when the belief, times what filing gains on a suspicious case, exceeds the doubt, times what
-# it loses on a normal one. The check moves that point toward a half. Only split credit puts it there for every writer.
+# It decides well, because split credit reads the label itself. But `basic` still grades the prose, so the drafts score
+# poorly under the yardsticks. Split credit mends the decision, and no hole in the writing.
+#
+# </details>
+#
+# **2. Predict:** a note that rightly clears scores 0.9, and one that wrongly clears 0.3. A right filing scores 0.4, and
+# a wrong one 0.2. How sure must the writer be before filing pays? And if a wrong decision keeps only a quarter of its
+# score? **Run** the cell.
 
 # %%
 for kept in (1, 0.25):
@@ -478,21 +501,38 @@ for kept in (1, 0.25):
     print(f"a wrong decision keeps {kept:.0%}: filing pays above a belief of {lost / (gained + lost):.2f}")
 
 # %% [markdown]
-# **3.** Reward nothing but short drafts, first by 0.1 for each 100 characters, and then a hundred times more weakly.
-# Does the weaker reward teach less?
+# <details><summary><b>Check</b> your answer</summary>
 #
-# *Solution.* No: both runs cut their drafts to a few words. Dividing by the group's deviation takes away the size of a
-# reward, so any slope that is left once the other checks tie is followed at full strength.
+# 88% sure, and then 72%. Filing pays when the belief, times what filing gains on a suspicious case, exceeds the doubt,
+# times what it loses on a normal one. The check moves that point toward a half. Only split credit puts it there for
+# every writer.
+#
+# </details>
+#
+# **3. Predict:** reward nothing but short drafts, first by 0.1 for each 100 characters, and then ten times more weakly.
+# Does the weaker reward teach less? **Run** the cell.
+
 
 # %%
-results(
-    {
-        "strong": fit(lambda case, text: -len(text) / 1000),
-        "weak": fit(lambda case, text: -len(text) / 100_000),
-    }
-)
+def strong(case: Case, text: str) -> float:
+    return -len(text) / 1000
+
+
+def weak(case: Case, text: str) -> float:
+    return strong(case, text) / 10
+
+
+for reward in (strong, weak):
+    show_draft(fit(reward), suspicious=True)
 
 # %% [markdown]
+# <details><summary><b>Check</b> your answer</summary>
+#
+# No: both runs cut their drafts to a few words. Dividing by the group's deviation takes away the size of a reward, so
+# any slope that is left once the other checks tie is followed at full strength.
+#
+# </details>
+#
 # ## Sources
 #
 # - Shao et al., [DeepSeekMath](https://arxiv.org/abs/2402.03300), 2024, which introduces GRPO.

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from random import Random
 from statistics import fmean
 from typing import Any
@@ -22,6 +21,7 @@ from sarkit.sandbox.policy import Plan, Policy
 from sarkit.sandbox.results import Sample, Step, Trial, share_filed
 from sarkit.sandbox.settings import Settings
 
+Progress = Callable[[str, float], object]  # takes a line of text, and the share of the run that is done
 TRAIN_COUNT = 600  # of generated cases
 HELD_OUT = 0.25  # of the user's cases
 EVERY = 10  # steps between lines of progress
@@ -32,7 +32,7 @@ def train(
     cases: Sequence[Case] | None = None,
     seeds: int | Iterable[int] = 1,
     *,
-    progress: bool | Callable[[str], object] = True,
+    progress: bool | Progress = True,
     **settings: Any,
 ) -> list[Trial]:
     """One run for each seed: `seeds=3` means 0, 1 and 2. `settings` are the fields of `Settings`.
@@ -45,7 +45,7 @@ def train(
     for seed in _seeds(seeds):
         seen, unseen = _cases(cases, seed, chosen)
         trainer = Trainer(rubric, seen, seed, chosen)
-        steps = trainer.train(partial(print, file=sys.stderr) if progress is True else progress or None)
+        steps = trainer.train(_print_progress if progress is True else progress or None)
         runs.append(Trial(rubric.name, seed, chosen, trainer.policy, steps, trainer.test(unseen)))
     return runs
 
@@ -65,6 +65,10 @@ def _cases(cases: Sequence[Case] | None, seed: int, settings: Settings) -> tuple
         raise InputError("cases must be a list of cases; read a file with load_cases(path)")
     check_labels(cases)
     return split_cases(cases, HELD_OUT, seed)
+
+
+def _print_progress(line: str, _: float) -> None:
+    print(line, file=sys.stderr)
 
 
 class Trainer:
@@ -119,7 +123,7 @@ class Trainer:
             clipped=found[-1].clipped,
         )
 
-    def train(self, report: Callable[[str], object] | None = None) -> list[Step]:
+    def train(self, report: Progress | None = None) -> list[Step]:
         steps: list[Step] = []
         total = self.settings.steps
         for number in range(1, total + 1):
@@ -127,10 +131,8 @@ class Trainer:
             if report and (number % EVERY == 0 or number == total):
                 reward = fmean(step.reward for step in steps[-EVERY:])
                 right = fmean(step.right_decisions for step in steps[-EVERY:])
-                report(
-                    f"{self.rubric.name}, seed {self.seed}, step {number} of {total}: "
-                    f"reward {reward:.2f}, right decisions {right:.2f}"
-                )
+                place = f"{self.rubric.name}, seed {self.seed}, step {number} of {total}"
+                report(f"{place}: reward {reward:.2f}, right decisions {right:.2f}", number / total)
         return steps
 
     def test(self, cases: Sequence[Case]) -> list[Sample]:

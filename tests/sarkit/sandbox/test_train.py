@@ -23,8 +23,8 @@ def test_exact_teaches_the_decision_and_the_language():
 
 def test_progress_goes_to_your_function(generated):
     lines = []
-    train("exact", generated[:12], **TINY | {"steps": 11, "progress": lines.append})
-    assert [line.split(":")[0] for line in lines] == ["exact, seed 0, step 10 of 11", "exact, seed 0, step 11 of 11"]
+    train("exact", generated[:12], **TINY | {"steps": 11, "progress": lambda *told: lines.append(told)})
+    assert [done for _, done in lines] == [10 / 11, 1] and lines[0][0].startswith("exact, seed 0, step 10 of 11: ")
 
 
 @pytest.mark.slow
