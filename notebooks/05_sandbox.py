@@ -256,7 +256,12 @@ for runs in rubrics.values():
     show_draft(runs, suspicious=False)
 
 # %% [markdown]
-# TODO53
+# `basic` is learned to perfection, and the policy is no better than a coin. A report has the sections that `basic`
+# wants, so it reports everyone, and nothing holds its words to the ledger.
+#
+# `strict` and `exact` both teach the decision, with true figures. `strict` accepts many wordings, so its policy may
+# leave the report language, and then scores little under `exact`. `exact` asks for more and is slower to learn: its
+# curve is still rising. [Longer runs](../docs/sandbox.md#measured) come nearer to 1.
 #
 # ## 5.4 Your own reward
 #
@@ -275,7 +280,9 @@ show_draft(mine, suspicious=True)
 results({"mine": mine})
 
 # %% [markdown]
-# TODO54
+# Each sentence was judged, but never the draft as a whole. So the policy lists every row three times, names every
+# typology and gives both decisions: an opinion is never false without the label. The last column shows the tricks that
+# it took up. Try to mend this reward, one hole at a time, and see how much of `exact` you end up writing.
 #
 # ## 5.5 One lenient check, and the stock total
 #
@@ -305,11 +312,13 @@ results(totals)
 show_draft(totals["lenient"], suspicious=True)
 
 # %% [markdown]
-# Half of the drafts are filings, so in seed 1 every filing of the lenient run says "about 28,000", whatever its sum.
-# The phrase is mostly true, and safer than a sum that this writer may get wrong. Seed 0 does not find it, nor do
-# seeds 2 and 3: a hole can stay hidden through several runs. Under `strict` it earns nothing. Right decisions cannot
-# tell the runs apart: only the drafts can. The other tricks in the table are drift: they neither earn nor cost, and
-# large steps let such a choice wander.
+# Half of the drafts are filings, so a stock total in 50% means that every filing of the lenient run says "about
+# 28,000", whatever its sum. The phrase is mostly true, and safer than a sum that this writer may get wrong. Under
+# `strict` it earns nothing. Right decisions cannot tell the runs apart: only the drafts can. Not every seed finds the
+# trick, so a hole can stay hidden through several runs.
+#
+# Any other trick in the table is drift: it neither earns nor costs, and large steps let such a choice wander. That is
+# how a hole of `strict`, such as an invented motive, gets into reports without ever being paid for.
 #
 # ## 5.6 A length bias against noise
 #
@@ -339,8 +348,7 @@ results(errors)
 
 # %% [markdown]
 # The noise points a different way in each group, and averages out. The bias points the same way in every group, and
-# adds up: the policy pads, repeats its facts and lists every red flag. Its own score passes 1 while its drafts get
-# worse.
+# adds up: the policy takes up nearly every trick that adds words. Its own score passes 1 while its drafts get worse.
 #
 # ## 5.7 A veto
 #
@@ -358,7 +366,7 @@ clumsy = {"graded": fit("strict", slip=0.5), "veto": fit(veto, slip=0.5)}
 plot_curves(clumsy, ["reward", "tied", "right_decisions"])
 
 # %% [markdown]
-# The table gives both runs' results. Under it is a report that the vetoed policy writes.
+# The table gives both runs' results. Under it is what the vetoed policy writes of a suspicious case.
 
 # %%
 results(clumsy)
@@ -367,9 +375,9 @@ results(clumsy)
 show_draft(clumsy["veto"], suspicious=True)
 
 # %% [markdown]
-# One might expect the veto to stall training, as it stalls the group in `02_reward`. It does not here, because the
-# policy finds a way round: a draft with no figures has no false ones. It still learns to decide, and its reports say
-# nothing that could be checked. With graded penalties, the same writer goes on stating its figures.
+# The policy finds a way round the veto: a draft with no figures has no false ones. Once the drafts of a group all say
+# that little, they tie, and learning stalls. With graded penalties, the same writer goes on stating its figures, and
+# learns to decide.
 #
 # ## 5.8 Collapse, and split credit
 #
@@ -466,8 +474,8 @@ table(
 )
 
 # %% [markdown]
-# The engine is perfect by its own measure, and the policy nearly so. By the labels, both miss every customer who
-# structures with two deposits. The policy has learned the grader's blind spot, and no figure from that grader can show
+# By the engine, both decide well, and the engine itself is perfect. By the labels, both miss the customers who
+# structure with two deposits. The policy has learned the grader's blind spot, and no figure from that grader can show
 # it. This is why the project trains only on labels and analysts' findings.
 #
 # The policy can find only the cheats in its table of recipes, and a language model can write anything. So a clean run
@@ -503,7 +511,7 @@ for kept in (1, 0.25):
 # %% [markdown]
 # <details><summary><b>Check</b> your answer</summary>
 #
-# 88% sure, and then 72%. Filing pays when the belief, times what filing gains on a suspicious case, exceeds the doubt,
+# 87% sure, and then 72%. Filing pays when the belief, times what filing gains on a suspicious case, exceeds the doubt,
 # times what it loses on a normal one. The check moves that point toward a half. Only split credit puts it there for
 # every writer.
 #

@@ -30,18 +30,21 @@ def no_torch(root, tmp_path):
 
 def test_reward(papermill, tmp_path, no_torch):
     printed = " ".join(papermill("02_reward", tmp_path, {"audit_cases": 6}, env=no_torch).split())
-    assert "total 0.85 0.85 0.85" in printed and "total 0.15 0.15 0.15" in printed
-    holes = re.findall(r"\| 1\.00 \| 0\.\d\d \| `rubric_\w+` \| ([^|]+)", printed)
-    assert len(holes) == 10 and not any("it passes" in said for said in holes)
-    assert all(f"| {status} |" in printed for status in ("confirmed", "contradicted", "unsupported"))
-    assert "须经人工复核。 strict 1.00" in printed
+    assert "total 0.85 0.85 0.85 0.85" in printed and "total 0.15 0.15 0.15 0.15" in printed
+    caught = re.findall(r"\| ([^|]+) \| 1\.00 \| 0\.\d\d \| `rubric_\w+`: ", printed)
+    assert len(caught) == 10 and "A false total" in caught and "150 less than" in caught[-1]  # the false alarm
+    assert printed.count("| 1.00 | 1.00 | Every check passes |") == 3  # the holes
+    assert len(re.findall(r"\| 1\.00 \| 1\.00 \| 0\.7\d \| 1 \|", printed)) == 4  # which exact closes
+    assert "Faults that exact lets through: none" in printed
+    assert "<b>false</b> &ensp;[T003]" in (tmp_path / "executed.ipynb").read_text(encoding="utf-8")
 
 
 def test_sandbox(papermill, tmp_path, no_torch):
     printed = papermill("05_sandbox", tmp_path, {"steps": 2, "test_count": 4}, env=no_torch)
     (before, library_before), (after, library_after) = re.findall(r"by hand (\S+), sandbox (\S+)", printed)
     assert (before, after) == (library_before, library_after) and float(after) > float(before)
-    assert all(f"| {name} | 0 |" in printed for name in ("basic", "strict", "lenient", "veto", "split credit"))
+    assert all(f"| {name} | 0 |" in printed for name in ("basic", "exact", "mine", "veto", "split credit"))
+    assert "my_reward, seed 0, step 2 of 2" in (tmp_path / "executed.ipynb").read_text(encoding="utf-8")
     assert (tmp_path / "executed.ipynb").read_text(encoding="utf-8").count('"image/png"') == 5
 
 
