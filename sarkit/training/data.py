@@ -19,6 +19,7 @@ from sarkit.training import chat, machine
 from sarkit.training.profiles import Settings
 
 TokenRow = dict[str, list[int]]
+WHOLE_EVERY = 5  # of the steps on the first line, one in so many has whole prompts
 FINDING_EVERY = 2  # on `triage`, one pair of whole drafts in so many writes up a finding
 
 
@@ -117,9 +118,17 @@ def decision_rows(cases: Sequence[Case], settings: Settings, tokenizer: Any) -> 
 
 
 def verdict_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Any]]:
-    """For GRPO on the verdict alone."""
+    """For GRPO on the first line. In most steps a prompt is its last line alone, the worksheet.
+
+    Such a step costs a third of a whole one, and the figures that settle a case are not lost among its rows.
+    """
     used = balanced(cases, settings.seed, "verdict")[: settings.verdict_steps * settings.verdict_prompts]
-    return training_rows(used, settings.task, other_rows=settings.other_rows)
+    rows = training_rows(used, settings.task, other_rows=settings.other_rows)
+    for index, row in enumerate(rows):
+        if settings.task == "triage" and (index // settings.verdict_prompts + 1) % WHOLE_EVERY:
+            user = row["prompt"][-1]
+            user["content"] = user["content"][user["content"].rindex("\nWorksheet: ") + 1 :]
+    return rows
 
 
 def grpo_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Any]]:

@@ -44,10 +44,10 @@ class Settings(Record):
     sft_steps: NonNegativeInt = 130
     sft_batch_size: PositiveInt = 2
     sft_learning_rate: PositiveFloat = 1e-3
-    verdict_steps: NonNegativeInt = 64
+    verdict_steps: NonNegativeInt = 70
     verdict_prompts: PositiveInt = 8
-    verdict_generations: int = Field(32, ge=2)
-    verdict_learning_rate: PositiveFloat = 1e-4
+    verdict_generations: int = Field(16, ge=2)
+    verdict_learning_rate: PositiveFloat = 3e-4
     grpo_steps: NonNegativeInt = 48
     prompts_per_step: PositiveInt = 2
     num_generations: int = Field(8, ge=2)

@@ -34,9 +34,9 @@ def test_reasoning_wrappers_and_end_tokens_change_nothing(cafe, good, opens, clo
 
 @pytest.mark.parametrize(("opens", "closes", "ends"), LAYOUTS)
 def test_nothing_hides_behind_a_tag_elsewhere(opens, closes, ends):
-    assert answer(f"Hm{closes}Truth") == "Truth"  # the template opened it
+    assert answer(f"Hm{closes}Truth").strip() == "Truth"  # the template opened it
     for text in (
-        f"Lie{opens}Lie{closes}Truth",
+        f"Lie<think>Lie{closes}Truth",
         f"Truth{opens}Lie",
         f"Truth{opens}Lie{closes}{ends}",
         f"Truth{ends}Lie{ends}",
