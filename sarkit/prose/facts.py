@@ -9,6 +9,7 @@ from sarkit.prose.draft.claims import Clause, Every, Figure, Row, Time
 from sarkit.prose.draft.mentions import Date, Day, Sentence
 from sarkit.prose.draft.reader import read_clauses
 from sarkit.prose.ledger import Group, Ledger
+from sarkit.prose.ledger.context import Context
 from sarkit.prose.ledger.flags import Thresholds
 from sarkit.prose.ledger.outcomes import Claim
 from sarkit.prose.ledger.tieout import tie_out
@@ -31,8 +32,8 @@ class Facts:
     @cached_property
     def _false(self) -> list[Claim]:
         found: dict[Hashable, Claim] = {}
-        for claim in self.claims:
-            if claim.status != "confirmed":
+        for claim in sorted(self.claims, key=lambda claim: not claim.certain):
+            if not claim.holds:
                 found.setdefault((claim.status, claim.identity), claim)
         return list(found.values())
 
@@ -41,13 +42,14 @@ class Facts:
         return [claim for claim in self._false if not kinds or claim.kind in kinds]
 
     def confirmed(self, *kinds: str) -> list[Claim]:
-        """The true claims that may earn credit."""
-        return [c for c in self.claims if c.status == "confirmed" and not c.negated and (not kinds or c.kind in kinds)]
+        """The claims that are true as they were read, and so may earn credit."""
+        return [c for c in self.claims if c.holds and not c.negated and (not kinds or c.kind in kinds)]
 
 
 def check_facts(draft: Draft, ledger: Ledger, thresholds: Thresholds) -> Facts:
     clauses = read_clauses(draft.sentences, ledger.vocabulary, _is_day_first(draft, ledger))
-    claims, context = tie_out(clauses, ledger, thresholds, draft.cleared, draft.decision == "clear")
+    context = Context(ledger, is_note=draft.decision == "clear")
+    claims = tie_out(clauses, context, thresholds, draft.cleared)
     facts = Facts(claims, reported=set(context.reported.ids))
     facts.claims.sort(key=lambda claim: (draft.order[claim.sentence], claim.mention.start))
     facts.anchored = {id_ for _, anchor in draft.anchors for id_ in anchor.ids}

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import prod
 
 from reward.rubric.core import PASSED, Check, Context, Finding, Rubric
 from sarkit.prose import completeness
 from sarkit.prose.draft import stance
+from sarkit.prose.draft.claims import Row
 from sarkit.prose.draft.mentions import Sentence, Term
+from sarkit.prose.ledger.outcomes import Claim
 
 FALSE_CLAIM_FACTOR = 0.5
+DOUBTFUL_FACTOR = 0.7
 WRONG_DECISION_FACTOR = 0.25
 DECISIONS = {
     "file": "files a SAR",
@@ -46,12 +50,21 @@ def none_false(*kinds: str) -> Callable[[Context], Finding]:
     return partial(_none_with, "contradicted", kinds)
 
 
+def _factor(claim: Claim) -> float:
+    """A doubtful finding costs less, since the reader may be at fault. Were it free, one odd word would hide a lie.
+
+    An amount that no row has is an invention on any reading: if it is not contradicted, it is unsupported.
+    """
+    is_invented = isinstance(claim.query, Row) and not claim.rows.ledger.sized(claim.query.value)
+    return FALSE_CLAIM_FACTOR if claim.certain or is_invented else DOUBTFUL_FACTOR
+
+
 def _none_with(status: str, kinds: tuple[str, ...], context: Context) -> Finding:
     false = [claim for claim in context.facts.false(*kinds) if claim.status == status]
     if not false:
         return PASSED
     quoted = [f'"{claim.quote}": {claim.detail}' if n < 5 else "" for n, claim in enumerate(false)]
-    return Finding.of(FALSE_CLAIM_FACTOR ** len(false), _listed(quoted))
+    return Finding.of(prod(map(_factor, false)), _listed(quoted))
 
 
 def all_supported(context: Context) -> Finding:

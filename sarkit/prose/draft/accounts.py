@@ -5,7 +5,6 @@ Side(("3333",), "sender"), Side(("2222",), "receiver")
 """
 
 import re
-from typing import Literal
 
 from sarkit.prose.draft.claims import Qualifier, Side
 from sarkit.prose.draft.leads import is_listed
@@ -18,8 +17,6 @@ _WORD = rf"\b(?:the|an?|his|her|its|their|own|other|{_KINDS}|accounts?|acct|a/c|
 # What may stand before an account's number: "her savings account no. "
 DESCRIPTION = rf"(?:(?:{_WORD}|的|名下|账[户号]|尾号)[\s#x*.:]*+)++"
 BEFORE_A_NUMBER = re.compile(rf"(?<!, ){DESCRIPTION}$")
-DESCRIBED = re.compile(rf"\b(?:checking|savings)\b|\b(?:{_KINDS}|other|first|second|one|each) account\b|另一账户")
-THE_ACCOUNT = re.compile(r"\baccount\b|账户")
 REACH = 60  # characters of a description
 ROLES = {"in": "receiver", "out": "sender"}
 
@@ -81,10 +78,3 @@ def _side(piece: Piece, term: Term, vocabulary: Vocabulary) -> Side | None:
         is_owner = piece.sentence.after(term).startswith(("'s", "的", "名下", "账户"))
         return Side(vocabulary.held_by(piece.sentence.quote(term)), role, acts=not (role or is_owner))
     return None
-
-
-def unnumbered(sentence: Sentence) -> Literal["", "same", "any"]:
-    """`The account` is the one last named. The reader cannot tell which `the savings account` is."""
-    if DESCRIBED.search(sentence.low):
-        return "any"
-    return "same" if THE_ACCOUNT.search(sentence.low) else ""

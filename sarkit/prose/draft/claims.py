@@ -4,6 +4,7 @@
 Figure("count", WIRES_TO_GULFSTREAM, Value(2)), Figure("sum", WIRES_TO_GULFSTREAM, Value(25_000))
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -58,6 +59,10 @@ class Rows(NamedTuple):
         """A copy with these items in one slot. With no item, the slot is emptied."""
         return self._replace(**{slot: items})
 
+    def joined(self, others: Iterable["Rows"]) -> "Rows":
+        """A copy whose empty slots are filled from others."""
+        return Rows(*(next(filter(None, slot), ()) for slot in zip(self, *others, strict=True)))
+
 
 ALL = Rows()
 
@@ -95,7 +100,7 @@ class Gap(NamedTuple):
 
 
 class Time(NamedTuple):
-    """`op` is span (`over 67 days`), lag (`two days later`), apart, or either (`within a week`)."""
+    """`op` is lag (`two days later`), or either that or a span (`within a week`, `over 67 days`)."""
 
     op: str
     unit: str
@@ -162,16 +167,16 @@ class Clause:
     figures: list[Statement] = field(default_factory=list)
     remarks: list[Statement] = field(default_factory=list)
     inherits: list[Rows] = field(default_factory=list)  # what may narrow it further, from the words around it
+    start: int = -1  # of its piece of the sentence, which may give several clauses
     flows: bool = False  # it speaks of money moving
-    unread: bool = False  # it has words that were not understood
+    unread: tuple[str, ...] = ()  # its words that played no part
+    asides: tuple[str, ...] = ()  # the like, in the parts of its sentence that have no figure
+    topics: tuple[str, ...] = ()  # its words that some memo has
     outside: str = ""  # elsewhere: a birth date, a declined wire; hearsay: what somebody said
     # How it points at rows that its qualifiers do not pick out:
     refers_back: bool = False  # "these deposits", or no noun at all
-    restricted: bool = False  # "payments to individuals", "the structured deposits"
     partly: bool = False  # "the first deposits", "all other credits"
-    local: bool = False  # a subtotal, or a count of the rows that follow it
     denies: bool = False  # "no wires"
-    unnumbered: str = ""  # which of several accounts it speaks of without a number: the same as before, or any
 
     @property
     def ops(self) -> set[str]:

@@ -22,9 +22,11 @@ FIRM_BREAK = re.compile(
 )
 AND_BREAK = re.compile(r"\b(?:and|or|with)\b|[并又和及]")
 COMMA_BREAK = re.compile(r"[,:|(—–、]| - ")
+PARTING = re.compile("|".join(pattern.pattern for pattern in (FIRM_BREAK, AND_BREAK, COMMA_BREAK)))
 LISTING = re.compile(r"[\])]?\s?(?:,|,? ?(?:and|or|&|plus)|/|、|和|及|与|或)\s?(?:the |by |in |at |on |to |from |\[)*")
 NAMES = frozenset(["party", "account", "stranger", "place", "strange-place"])
 VERBS = frozenset(["verb", "booking"])
+ENDS_THE_CUES = VERBS | {"hedge", "not", "party", "self"}
 
 
 @lru_cache(maxsize=4096)
@@ -62,19 +64,13 @@ def cues(mentions: Mentions, index: int) -> frozenset[str]:
         allowed = COMMA if follower is mentions[index] else NONE
         if mention.kind == "amount" or verbs > 1 or strength(follower.lead) > allowed:
             break
-        if mention.kind == "not" and verbs:  # it expected no wires, and received $9
-            break
         if isinstance(mention, Term) and mention.kind in ("op", "rate", "source"):
             is_far_rate = mention.kind == "rate" and bool(found & {"sum", "each"})  # weekly payments totaling
             if not is_far_rate and (mention.value != "threshold" or follower.lead in (" of ", " (", ": ", "", " is ")):
                 found.add(mention.value)
         follower = mention
     for at, mention in enumerate(mentions[index + 1 : index + 5], index + 1):
-        if (
-            not isinstance(mention, Term)
-            or strength(mention.lead)
-            or mention.kind in ("hedge", "not", "party", "self", *VERBS)
-        ):
+        if not isinstance(mention, Term) or strength(mention.lead) or mention.kind in ENDS_THE_CUES:
             break
         leads_on = any(m.kind == "amount" and not strength(m.lead) for m in mentions[at + 1 : at + 2])
         is_threshold = mention.value == "threshold" and mention.end - mention.start > len("line")

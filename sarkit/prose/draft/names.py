@@ -91,13 +91,9 @@ def find_names(sentence: Sentence, vocabulary: Vocabulary, lexicon: Phrases) -> 
             continue
         size, meaning = lexicon.at(tokens, index) if tokens[index] in fixed else (0, None)
         length, name = vocabulary.phrases.at(tokens, index) if tokens[index] in whole else (0, None)
-        runs_on = name and name[0] == "place" and tokens[index + length - 1 : index + length + 1] in vocabulary.pairs
-        if (
-            name
-            and length > size
-            and not (runs_on and not low.isascii())
-            and _is_value(sentence, line, name[0], index, length, lexicon)
-        ):
+        runs_on = not low.isascii() and tokens[index + length - 1 : index + length + 1] in vocabulary.pairs
+        is_whole = name and length > size and not (runs_on and name[0] == "place")
+        if name and is_whole and _is_value(sentence, line, name[0], index, length, lexicon):
             (start, end), resume = line.span(index, index + length), index + length
             sentence.words += tokens[own_from:index]
             masked, own_from = mask(masked, start, end), resume
@@ -137,13 +133,9 @@ def _is_value(sentence: Sentence, line: Words, kind: str, index: int, size: int,
     if kind == "self":
         following = line.at(index + size)  # the accounts of five people, the accounts ending 1111 and 2222
         return following not in ("of", "ending") and not (following.isdigit() and line.joined(index + size))
-    if kind == "place" and {line.at(index + size), line.at(index + size + 1)} & {"bank", "savings", "union"}:
-        return not line.joined(index + size)  # Millbrook Savings Bank
     if size > 1 or kind in ("id", "account") or not is_ordinary(word):
         return True
-    return (
-        word not in FUNCTION_WORDS and line.at(index - 1) != "a" and not _describes_the_next(line, index + 1, lexicon)
-    )
+    return not (word in FUNCTION_WORDS or line.at(index - 1) == "a" or _describes_the_next(line, index + 1, lexicon))
 
 
 def _part_of_a_name(sentence: Sentence, line: Words, index: int, vocabulary: Vocabulary, lexicon: Phrases) -> int:
@@ -157,14 +149,10 @@ def _part_of_a_name(sentence: Sentence, line: Words, index: int, vocabulary: Voc
     if len(run) == 1 and (len(run[0]) == 1 or run[0] in NAME_ENDINGS):
         return stop
     kind = vocabulary.kinds[max(run, key=len)]
-    if line.joined(stop) and {line.at(stop), line.at(stop + 1)} & {"bank", "union"} and kind != "party":
-        return stop
     introduced = line.at(index - 1) in BEFORE_A_NAME and not _describes_the_next(line, stop, lexicon)
     acts = lexicon.meanings.get((line.at(stop),), ("",))[0] in ("verb", "booking")
     if not run[0].isascii() and kind == "memo":
-        named = (len(run) >= 6 and run[-1] in "司行厂部店") or (
-            len(run) >= 3 and (introduced or acts or run[0] in SURNAMES)
-        )
+        named = len(run) >= 3 and (introduced or acts or run[0] in SURNAMES or run[-1] in "司厂店")
     elif not all(map(is_ordinary, run)):
         named = kind != "memo" or introduced or acts or len(run) > 1
     elif kind == "memo":
@@ -215,21 +203,15 @@ def _strangers(sentence: Sentence, line: Words, masked: str, vocabulary: Vocabul
     ordinary, proper = english()
     found, resume = [], 0
     for index, word in enumerate(line.tokens):
-        if (
-            word in ordinary
-            and word not in NAME_ENDINGS
-            and not (word in proper and line.at(index - 1) in BEFORE_A_NAME)
-        ):
+        may_name = word in NAME_ENDINGS or (word in proper and line.at(index - 1) in BEFORE_A_NAME)
+        if word in ordinary and not may_name:
             continue
         if index >= resume and word.isalpha() and masked[line.edges[2 * index]] != "\0":
             first, stop = _strange_run(line, index, masked, vocabulary, lexicon)
             run = line.tokens[first:stop]
-            is_new_firm = (
-                len(run) > 2
-                and run[-1] in NAME_ENDINGS - PLACE_ENDINGS
-                and not vocabulary.in_profile(" ".join(run))
-                and not vocabulary.pairs.issuperset(pairwise(run[:-1] if run[-1] in LEGAL_FORMS else run))
-            )
+            stem = run[:-1] if run and run[-1] in LEGAL_FORMS else run
+            is_known = vocabulary.in_profile(" ".join(run)) or vocabulary.pairs.issuperset(pairwise(stem))
+            is_new_firm = len(run) > 2 and run[-1] in NAME_ENDINGS - PLACE_ENDINGS and not is_known
             if is_new_firm or not vocabulary.known_words.issuperset(set(run) - PLACE_ENDINGS - LEGAL_FORMS):
                 kind = "strange-place" if run[-1] in PLACE_ENDINGS else "stranger"
                 found.append(Term(*line.span(max(first, resume), stop), kind, " ".join(run)))
@@ -254,14 +236,8 @@ def _strange_run(line: Words, index: int, masked: str, vocabulary: Vocabulary, l
     def within(at: int) -> bool:
         """`Ledger` in `Quill Ledger Works`, and `Home` in `Juniper Home Care LLC`."""
         kind = lexicon.meanings.get((line.at(at),), ("",))[0]
-        is_inner = line.at(at) in DESCRIBING or kind in ("source", "op", "part", "hedge", "outside")
-        return (
-            is_inner
-            and word not in PLACE_ENDINGS
-            and line.joined(at)
-            and fits(at - 1)
-            and not line.at(at - 1).endswith(("ed", "s"))
-        )
+        is_inner = word not in PLACE_ENDINGS and (line.at(at) in DESCRIBING or kind in ("source", "op", "part"))
+        return is_inner and line.joined(at) and fits(at - 1) and not line.at(at - 1).endswith(("ed", "s"))
 
     def namelike(at: int) -> bool:
         other = line.at(at)
@@ -272,22 +248,15 @@ def _strange_run(line: Words, index: int, masked: str, vocabulary: Vocabulary, l
     if word in NAME_ENDINGS:  # "Sunset branch", "Red Sea Marine Supply"
         while index - first < 4 and line.joined(first) and (fits(first - 1) or within(first - 1)):
             is_verb = line.at(first - 1)[2:].endswith(("ed", "ing")) and line.at(first - 1) not in FIRM_ENDINGS
-            if is_verb and not (
-                line.joined(first - 1) and fits(first - 2) and (word in LEGAL_FORMS or namelike(first - 2))
-            ):
+            is_inner = line.joined(first - 1) and fits(first - 2) and (word in LEGAL_FORMS or namelike(first - 2))
+            if is_verb and not is_inner:
                 break
             first -= 1
         before = line.at(first - 1) if line.joined(first) else ""
         opens = before in ("", "the", "and", "at") if word in PLACE_ENDINGS else before in BEFORE_A_NAME
         is_name = first < index and (word in LEGAL_FORMS - {"limited", "co", "corporation"} or opens)
         is_name = is_name and (word != "services" or index - first > 1) and not _describes_the_next(line, stop, lexicon)
-    elif (
-        (NATIONALITY.search(word) and word in proper and _is_known_nation(word, line.at(stop), vocabulary))
-        or word in vocabulary.known_words
-        or word in vocabulary.currencies
-        or not namelike(index)
-        or len(word) < 2
-    ):
+    elif len(word) < 2 or not namelike(index) or _is_known(word, line.at(stop), vocabulary):
         return index, index
     else:
         while index - first < 3 and line.joined(first) and namelike(first - 1):
@@ -296,16 +265,8 @@ def _strange_run(line: Words, index: int, masked: str, vocabulary: Vocabulary, l
             stop += 1
         introduced = line.at(first - 1) in BEFORE_A_NAME or (not is_ordinary(word) and not line.at(first - 1).isalpha())
         alone = introduced and not _describes_the_next(line, stop, lexicon)
-        if is_ordinary(word):  # "to Mark Brown"
-            is_name = alone and stop - first > 1
-        else:
-            is_name = (
-                word in proper
-                or stop - first > 1
-                or alone
-                or line.at(first - 1) in ("to", "from")
-                or line.at(stop) in NAME_ENDINGS
-            )
+        is_marked = word in proper or line.at(first - 1) in ("to", "from") or line.at(stop) in NAME_ENDINGS
+        is_name = (alone and stop - first > 1) if is_ordinary(word) else (alone or stop - first > 1 or is_marked)
     if not is_name:
         return index, index
     ahead = [at for at in range(stop, stop + 3) if all(map(line.joined, range(stop, at + 1)))]
@@ -317,9 +278,11 @@ def _strange_run(line: Words, index: int, masked: str, vocabulary: Vocabulary, l
     return first, stop
 
 
-def _is_known_nation(word: str, following: str, vocabulary: Vocabulary) -> bool:
-    """`Estonian`, where the case has Estonia, and `Canadian dollars`."""
-    return following in vocabulary.currencies or any(known.startswith(word[:4]) for known in vocabulary.known_words)
+def _is_known(word: str, following: str, vocabulary: Vocabulary) -> bool:
+    """A word of the case, or a currency. So are `Estonian`, where the case has Estonia, and `Canadian dollars`."""
+    known, codes = vocabulary.known_words, vocabulary.currencies
+    is_a_nation = NATIONALITY.search(word) and (following in codes or any(w.startswith(word[:4]) for w in known))
+    return word in known or word in codes or bool(is_a_nation)
 
 
 def _join_ranges(sentence: Sentence, vocabulary: Vocabulary) -> None:

@@ -6,15 +6,13 @@ it, so that a count, a total and a mean stay together, and two totals do not.
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import takewhile
 
 from sarkit.prose.draft.leads import AND, FIRM, NONE, VERBS, Mentions, is_filler, is_listed, strength
 from sarkit.prose.draft.mentions import AnyMention, Date, Number, Sentence, Term
 
 LONGEST = 60  # mentions; cutting a longer piece keeps the work within one bounded
 GOES_ON = re.compile(r",? (?:and|which|that) (?:(?:were|was|are|is) )?")  # "... and totaled", "... which were made at"
-ASIDE = re.compile(r"\b(?:after|before|than|following|since) (?:the |that |his |her |its |each |an? )?$")
-QUALIFYING = frozenset(["anchor", "date", "party", "place", "direction", "channel"])
 NOUNS = frozenset(["direction", "channel", "noun", "memo"])
 
 
@@ -27,6 +25,10 @@ class Piece:
         self.terms = [mention for mention in mentions if isinstance(mention, Term)]
         self.values = {term.value for term in self.terms}
         self.numbers = [mention for mention in mentions if isinstance(mention, Number)]
+
+    @property
+    def is_plain(self) -> bool:
+        return all(is_filler(mention.lead) for mention in self.mentions)
 
     def without(self, *left_out: AnyMention) -> "Piece":
         return Piece(self.sentence, [mention for mention in self.mentions if mention not in left_out])
@@ -52,7 +54,7 @@ def cut(sentence: Sentence) -> Iterator[Piece]:
         if index - start >= LONGEST or (index > start and _begins_anew(mentions, start, index, bool(heads))):
             end = index
         elif sort in heads and not _continues_a_list(mentions, start, index):
-            end = _best_cut(mentions, start, max(heads.values()), index)
+            end = _best_cut(mentions, max(heads.values()), index)
         if end > start:
             yield Piece(sentence, mentions[start:end])
             start, heads = end, {}
@@ -63,8 +65,6 @@ def cut(sentence: Sentence) -> Iterator[Piece]:
 
 def _begins_anew(mentions: Mentions, start: int, index: int, has_figure: bool) -> bool:
     mention, before = mentions[index], mentions[index - 1]
-    if isinstance(before, Term) and before.form and index - start <= 3 and ASIDE.search(mentions[start].lead):
-        return not has_figure and mention.lead not in (" of ", " from ", " to ", " on ")  # after the deposit| he paid
     force = strength(mention.lead)
     if value_is(mention, "max", "min"):
         is_dated = all(m.kind in ("date", "place") for m in mentions[start:index])  # In March, the largest
@@ -83,20 +83,12 @@ def _begins_anew(mentions: Mentions, start: int, index: int, has_figure: bool) -
         is_opening = had <= {"date", "self", "party", "later", "weekday"} and re.search("then|随后|分别", mention.lead)
         return not (is_open_period or is_opening)  # "On March 2 he then sent"
     if force == AND:
-        return not _goes_on_after_and(mentions, index, had)
+        following = mentions[index + 1].kind if index + 1 < len(mentions) else ""
+        is_counted = "count" in had and isinstance(before, Term) and before.form == "many"
+        joins_nouns = "amount" not in had and not is_counted and {before.kind, mention.kind} <= NOUNS
+        joins_anchors = before.kind == following == "anchor" and mention.kind in ("memo", "source")
+        return not (joins_nouns or joins_anchors or mention.lead.startswith(" with "))
     return _begins_after_comma(mentions, index, had, has_figure)
-
-
-def _goes_on_after_and(mentions: Mentions, index: int, had: set[str]) -> bool:
-    before, mention = mentions[index - 1 : index + 1]
-    following = mentions[index + 1].kind if index + 1 < len(mentions) else ""
-    if mention.kind == "not":
-        return following == "amount" and bool(had & {"amount", "count"})  # ... and none over $8,000
-    if before.kind == "anchor" and following == "anchor":
-        return mention.kind in ("memo", "source")  # flour [T002] and wages [T006]
-    is_counted = "count" in had and isinstance(before, Term) and before.form == "many"
-    joins_nouns = "amount" not in had and not is_counted and {before.kind, mention.kind} <= NOUNS
-    return joins_nouns or mention.lead.startswith(" with ")
 
 
 def _begins_after_comma(mentions: Mentions, index: int, had: set[str], has_figure: bool) -> bool:
@@ -104,29 +96,14 @@ def _begins_after_comma(mentions: Mentions, index: int, had: set[str], has_figur
     mention, has_action = mentions[index], bool(had & VERBS) or "direction" in had
     if mention.kind in ("self", "outside") or value_is(mention, "profile", "net"):
         return has_figure or has_action
-    if mention.lead.endswith("("):
-        return False
-    if (
-        "count" in had
-        and "|" not in mention.lead
-        and ((":" in mention.lead and "amount" not in had) or ")" in mention.lead)
-    ):
-        return mention.kind != "op" and (
-            ":" in mention.lead or mention.kind in ("place", "party")
-        )  # branches:| Elm (5),| Oak
-    coming = {mention.kind}
-    for following in mentions[index + 1 : index + 8]:
-        if strength(following.lead):
-            break
-        coming.add(following.kind)
-    if (
-        (coming & VERBS or ("direction" in coming and "count" in coming and "amount" in had))
-        and has_action
-        and "|" not in mention.lead
-    ):
+    if "count" in had and "amount" not in had and ":" in mention.lead:  # three branches:| Elm
+        return mention.kind != "op"
+    coming = {
+        mention.kind,
+        *(m.kind for m in takewhile(lambda m: not strength(m.lead), mentions[index + 1 : index + 8])),
+    }
+    if coming & VERBS and has_action and "|" not in mention.lead:
         return "amount" in had or not has_figure or bool(had & VERBS)
-    if mention.kind == "part" and "the" in mention.lead:
-        return has_figure  # ...,| the last on May 2
     return (has_figure or "anchor" in had) and len(coming) > 1 and bool(coming & had & {"date", "anchor"})
 
 
@@ -135,8 +112,8 @@ def _sort(mentions: Mentions, index: int) -> str:
     assert isinstance(number, Number)
     if (isinstance(before, Number) and before.until is number) or is_a_whole(number):
         return ""
-    if number.kind == "count":
-        return number.of or "transactions"
+    if number.kind == "count":  # money that passed through three companies is one amount, and no total of theirs
+        return "amount" if "through" in number.lead else number.of or "transactions"
     if number.kind != "amount":
         return "percent" if number.kind == "percent" else ""
     if number.until or number.hedge == "figures":
@@ -154,27 +131,17 @@ def _continues_a_list(mentions: Mentions, start: int, index: int) -> bool:
         return False
     if after is None:
         return mention.lead != ", "
-    has_own_verb = (after.kind in VERBS or after.lead.startswith((" was ", " were "))) and any(
-        m.kind in VERBS for m in mentions[start:index]
-    )
+    had_a_verb = any(m.kind in VERBS for m in mentions[start:index])
+    has_own_verb = had_a_verb and (after.kind in VERBS or after.lead.startswith((" was ", " were ")))
     return not (has_own_verb or "which" in after.lead or (mention.lead == ", " and after.kind != "amount"))
 
 
-def _best_cut(mentions: Mentions, start: int, head: int, index: int) -> int:
-    """The firmest break between two figures. Of equal ones, the first whose words the piece has had already."""
-    forces, depth, opened = {}, 0, 0
+def _best_cut(mentions: Mentions, head: int, index: int) -> int:
+    """The firmest break between two figures, outside brackets. Of equal ones, the last."""
+    forces, depth = {}, 0
     for at in range(head + 1, index + 1):
         lead = mentions[at].lead
-        depth = max(0, depth - lead.count(")")) + lead.count("(")
-        opened = (opened or at) if depth else 0
-        if not depth and (at == index or not is_listed(mentions, at)):
-            forces[at] = strength(lead)
-    if opened and not any(forces.values()):  # $9 |(in: $5 ...
-        return opened
-    firmest = max(forces.values())
-    candidates = [at for at, force in forces.items() if force == firmest]
-    for at, stop in pairwise(candidates):
-        had, coming = ({mention.kind for mention in part} for part in (mentions[start:at], mentions[at:stop]))
-        if ")" in mentions[at].lead or coming & had & QUALIFYING or coming & {"op", "source", "verb"}:
-            return at
-    return candidates[-1]
+        is_inside, depth = depth > lead.count(")"), max(0, depth - lead.count(")")) + lead.count("(")
+        is_a_break = not is_inside and (at == index or not is_listed(mentions, at))
+        forces[at] = strength(lead) - ("(" in lead) / 2 if is_a_break else -1
+    return max(reversed(forces), key=forces.__getitem__)

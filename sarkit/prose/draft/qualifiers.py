@@ -4,7 +4,7 @@ import re
 
 from sarkit.prose.draft import accounts
 from sarkit.prose.draft.claims import ALL, Party, Qualifier, Rows
-from sarkit.prose.draft.leads import LISTING, Mentions, is_filler
+from sarkit.prose.draft.leads import LISTING, Mentions, is_filler, is_listed
 from sarkit.prose.draft.mentions import Anchor, Date, Day, Term
 from sarkit.prose.draft.pieces import Piece, value_is
 from sarkit.prose.draft.sentences import PASSIVE
@@ -17,8 +17,8 @@ OPEN_BEFORE = re.compile(
     r"|(?P<before>\b(?:before|prior to) )|\b(?:until|by|through) |截至|至)$"
 )
 OPEN_AFTER = re.compile("(?P<after>[之以]后)(?!者)|(?P<before>[之以]前)")
+OWN_ACT = re.compile(r"\bit (?:\w+ )?$|^\s*$|[^\x00-\x7f]")
 PLACED = re.compile(r"\b(?:in|at|of) (?:the )?$|[在于]$")
-KIND_WORDS = frozenset(["direction", "channel", "booking", "verb", "self", "noun", "party", "account"])
 
 
 def day_of(date: Date, day_first: bool) -> Day:
@@ -36,14 +36,8 @@ def rows_of(found: list[Qualifier]) -> Rows:
 
 
 def qualifiers(piece: Piece, vocabulary: Vocabulary, day_first: bool) -> list[Qualifier]:
-    found = _of_any_account(piece, vocabulary.own, day_first)
-    if len(vocabulary.own) > 1:
-        found += accounts.sides(piece, vocabulary, [q.item for q in found if q.slot == "directions"])
-    return found
-
-
-def _of_any_account(piece: Piece, own: Accounts, day_first: bool) -> list[Qualifier]:
-    found: list[Qualifier] = []
+    """A place qualifies nothing where the ledger has none."""
+    found, own = list[Qualifier](), vocabulary.own
     for index, mention in enumerate(piece.mentions):
         if isinstance(mention, Anchor):
             found += [Qualifier(mention, "ids", id_) for id_ in mention.ids]
@@ -57,14 +51,13 @@ def _of_any_account(piece: Piece, own: Accounts, day_first: bool) -> list[Qualif
                 found.append(Qualifier(mention, "parties", Party(mention.value, mention.role)))
             elif mention.kind == "stranger":
                 found += _stranger(piece, mention, own)
-    if piece.kinds.isdisjoint(KIND_WORDS):
-        return found
     near = _around_the_figures(piece)
     found += _nearest(near, "channels", near.of_kind("channel"))
-    found += [
-        Qualifier(t, "channels", "cash") for t in near.terms if t.form == "cash" and not LISTING.fullmatch(t.lead)
-    ]
-    return found + _nearest(near, "directions", near.of_kind("direction") or _directions_of_verbs(near, own))
+    found += [Qualifier(t, "channels", "cash") for t in near.terms if t.form == "cash" and not LISTING.match(t.lead)]
+    found += _nearest(near, "directions", near.of_kind("direction") or _directions_of_verbs(near, own))
+    if len(own) > 1:
+        found += accounts.sides(piece, vocabulary, [q.item for q in found if q.slot == "directions"])
+    return [q for q in found if q.slot != "places" or "place" not in vocabulary.lacking]
 
 
 def _time(piece: Piece, date: Date, day_first: bool) -> list[Qualifier]:
@@ -109,15 +102,12 @@ def _around_the_figures(piece: Piece) -> Piece:
     first, stop = 0, len(mentions)
     if mentions[figures[0]].lead != ", ":
         commas = [at for at in range(1, figures[0]) if "," in mentions[at].lead and mentions[at - 1].kind != "date"]
-        first = max(commas, default=0)
+        first = max((at for at in commas if not is_listed(mentions, at)), default=0)
     last = figures[-1]
     if mentions[last].kind == "count":  # its noun comes later
         last = next((at for at in range(last, stop) if getattr(mentions[at], "form", "") == "many"), stop)
-    for index, mention in enumerate(mentions[last + 1 :], last + 1):
-        if mention.kind == "duration" or "(" in mention.lead or not is_filler(mention.lead):
-            stop = index
-            break
-    return piece if stop - first == len(mentions) else Piece(piece.sentence, mentions[first:stop])
+    ends = (at for at, m in enumerate(mentions) if m.kind == "duration" or "(" in m.lead or not is_filler(m.lead))
+    return Piece(piece.sentence, mentions[first : next((at for at in ends if at > last), stop)])
 
 
 def _directions_of_verbs(piece: Piece, own_accounts: Accounts) -> list[Term]:
@@ -128,11 +118,9 @@ def _directions_of_verbs(piece: Piece, own_accounts: Accounts) -> list[Term]:
         after: Mentions = piece.mentions[piece.mentions.index(verb) + 1 :][:1]
         if not any(m in actors and m not in own and is_filler(m.lead) for m in after):  # not "deposited into X"
             return [verb]
-    if own or (actors and all(term.kind == "noun" for term in actors)):  # "he sent", "the landlord received"
-        receives = "in" if own else "out"
-        sends = "out" if own else "in"
-        return [Term(t.start, t.end, "direction", receives if t.role == "receiver" else sends) for t in own or actors]
-    if actors or piece.kinds.isdisjoint(("amount", "anchor")):
+    if own:  # he sent
+        return [Term(t.start, t.end, "direction", "in" if t.role == "receiver" else "out") for t in own]
+    if actors or piece.kinds.isdisjoint(("amount", "anchor", "not")):
         return []
     return [verb for verb in piece.of_kind("verb") if verb.value in ("in", "out") and _has_no_other_actor(piece, verb)]
 
@@ -140,21 +128,17 @@ def _directions_of_verbs(piece: Piece, own_accounts: Accounts) -> list[Term]:
 def _has_no_other_actor(piece: Piece, verb: Term) -> bool:
     """`$9 was sent` and `it sent $9` speak of the account. `His mother sent` and `sent from Panama` do not."""
     before = piece.mentions[: piece.mentions.index(verb)]
-    if any(m.kind in ("party", "stranger") or value_is(m, "party") for m in before):
-        return False
-    if any("from" in place.lead for place in piece.of_kind("place")) or (
-        before and before[-1].kind == "place" and verb.lead == " "
-    ):
-        return False
-    lead = verb.lead
-    return bool(PASSIVE.search(lead) or re.search(r"\bit (?:\w+ )?$", lead)) or not lead.strip() or not lead.isascii()
+    is_named = any(
+        m.kind in ("party", "stranger", "place") or value_is(m, "party", "sender", "receiver") for m in before
+    )
+    is_from = any("from" in place.lead for place in piece.of_kind("place"))
+    return not (is_named or is_from) and bool(PASSIVE.search(verb.lead) or OWN_ACT.search(verb.lead))
 
 
 def _nearest(piece: Piece, slot: str, terms: list[Term]) -> list[Qualifier]:
     """Of several channels or directions, the one nearest to a figure, or all of them if they are listed."""
-    if len(terms) > 1 and not any(
-        terms[0].start < m.start <= terms[-1].start and LISTING.fullmatch(m.lead) for m in piece.mentions
-    ):
+    between = (m for m in piece.mentions if terms[0].start < m.start <= terms[-1].start) if len(terms) > 1 else None
+    if between and not any(LISTING.fullmatch(m.lead) for m in between):
         figures = [m for m in piece.mentions if m.kind in ("amount", "count")] or piece.mentions[-1:]
         terms = [min(terms, key=lambda term: min(max(term.start - m.end, m.start - term.end) for m in figures))]
     return [Qualifier(term, slot, term.value) for term in terms]

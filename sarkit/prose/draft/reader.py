@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from sarkit.prose.draft import accounts, figures, reasons
+from sarkit.prose.draft import figures, reasons
 from sarkit.prose.draft.claims import ALL, Clause, Figure, Period, Qualifier, Quoted, Rows, Statement, Time, Value
 from sarkit.prose.draft.figures import FLOW, TRANSACTIONS
 from sarkit.prose.draft.leads import FIRM, is_filler, strength
@@ -16,26 +16,24 @@ from sarkit.prose.draft.mentions import Anchor, AnyMention, Date, Number, Senten
 from sarkit.prose.draft.pieces import Piece, cut, is_a_whole
 from sarkit.prose.draft.qualifiers import day_of, qualifiers, rows_of
 from sarkit.prose.draft.subject import subject_statements
+from sarkit.prose.draft.unread import unread, words_in
 from sarkit.prose.draft.vocabulary import Vocabulary
 
 Cues = dict[Number, frozenset[str]]
 NAMES = frozenset(["party", "account", "place", "stranger", "strange-place", "strange-account"])
 CLAIMED = NAMES | {"anchor", "date", "not", "amount", "count", "percent", "times", "duration", "number"}
-PEOPLE = frozenset(["party", "sender", "receiver"])
-BOUNDS = ("min", "max", "mean", "every")
 INHERITED = (("days", "periods"), ("directions",), ("channels",), ("parties", "places"), ("accounts",))
 RANKS = {"second": 2, "third": 3}
 ONE_OF = re.compile(r"\b(?:one of|among) (?:the|its|his|her) $")
-ENDS_THE_WHOLE = re.compile(r"\b(?:was|were|went|left|came|is|are)\b|[,(]")
+OF_THE_WHOLE = re.compile(r" (?:of|the) (?:(?!\b(?:was|were|went|left|came|is|are)\b)[^,(])*")
 OF_ACTIVITY = frozenset(["activity", "period", "conduct", "scheme", "pattern", "期", "易", "资"])
-# A denial is judged only if it is all understood. These words are, and these terms leave its rows in doubt.
-DENIAL_WORDS = re.compile(
-    r"\b(?:activity|period|months|time|appears?|recorded|seen|found|noted|observed|occurred|place)\b|记录|发生过?|期[间内]|任何|有"
-)
+TIES = re.compile(
+    r"followed|preceded|accompanied|fund|financed|before|after|apart from|except|besides"
+)  # to other rows
 DENIAL_END = re.compile(r"[,;:.。]|\b(?:and|but|so)\b")
-DOUBTFUL = frozenset(
-    ["idiom", "anaphor", "op", "hedge", "rate", "typology", "later", "duration", "percent", "stranger"]
-)
+# The kinds and the values of terms that leave the rows of a denial unknown
+DOUBTFUL = frozenset("idiom anaphor op hedge rate typology later duration percent stranger".split())
+NO_DENIAL = frozenset("party sender receiver income threshold place".split())
 
 
 def read_clauses(
@@ -56,11 +54,8 @@ def _read(sentence: Sentence, vocabulary: Vocabulary, subject: Sequence[Statemen
     clauses, taken = [], {statement.mention for statement in subject}
     several = len(vocabulary.own) > 1  # then even a bare account number says what the next lines are about
     if any(mention.kind in CLAIMED and (several or mention not in taken) for mention in sentence.mentions):
-        clauses = list(_clauses(sentence, vocabulary, taken, day_first))
+        clauses = _clauses(sentence, vocabulary, taken, day_first)
         _inherit(clauses)
-    if several:
-        for clause in clauses:
-            clause.unnumbered = accounts.unnumbered(sentence)
     taken.update(qualifier.mention for clause in clauses for qualifier in clause.qualifiers)
     rest = [statement for m in sentence.mentions if m not in taken and (statement := _by_itself(m))]
     remarks = [*subject, *rest, *reasons.named_flags(sentence)]
@@ -72,32 +67,36 @@ def _by_itself(mention: AnyMention) -> Statement | None:
     if isinstance(mention, Anchor):
         return Statement(mention, (Quoted("anchor", mention.ids),))
     if isinstance(mention, Date) and not mention.weak and (mention.until or not mention.ranged):
-        return Statement(mention, tuple(Quoted("day", day) for day in mention.readings), vague=True)
+        return Statement(mention, tuple(Quoted("date", day) for day in mention.readings), vague=True)
     if isinstance(mention, Term) and mention.kind in NAMES:
         return Statement(mention, (Quoted("words", mention.value),), vague=True)
     return None
 
 
-def _clauses(sentence: Sentence, vocabulary: Vocabulary, taken: set[AnyMention], day_first: bool) -> Iterator[Clause]:
-    pieces = list(cut(sentence))
-    outside, waiting = "", list[Qualifier]()
+def _clauses(sentence: Sentence, vocabulary: Vocabulary, taken: set[AnyMention], day_first: bool) -> list[Clause]:
+    pieces, found = list(cut(sentence)), list[Clause]()
+    asides: tuple[str, ...] = ()
+    outside = ""
     for piece, following in zip(pieces, [*pieces[1:], Piece(sentence, [])], strict=True):
         if "refused" in following.values or not piece.values.isdisjoint(("refused", "elsewhere")):
             outside = "elsewhere"
         else:  # what follows an outside matter, up to a semicolon, is hearsay
             outside = "hearsay" if "outside" in piece.kinds or (outside and ";" not in piece.mentions[0].lead) else ""
-        if piece.kinds.isdisjoint(CLAIMED) and not sentence.numbers:
-            continue
         given = [q for q in qualifiers(piece, vocabulary, day_first) if q.slot == "accounts" or q.mention not in taken]
-        # "That changed on March 2, when he deposited $9,500": a day by itself waits for the next amount.
-        if "amount" in piece.kinds:
-            takes_it = "date" not in piece.kinds and "sum" not in piece.values and " and " not in piece.mentions[0].lead
-            given, waiting = given + waiting if takes_it else given, []
-        elif not outside and "count" not in piece.kinds and piece.kinds.isdisjoint(FLOW):
-            waiting = [q for q in given if q.slot == "days" and q.item.day] or waiting
-        for clause in _split(piece, given, following, day_first):
-            clause.outside = "" if clause.rows.ids else outside
-            yield clause
+        clauses = list(_split(piece, given, following, day_first))
+        skipped = unread(piece, clauses, taken)
+        asides += skipped if piece.kinds.isdisjoint(("amount", "count")) else ()
+        if piece is not pieces[0] and (tie := TIES.search(piece.mentions[0].lead)):
+            asides += (tie[0],)
+        numbers = (sentence.quote(number) for number in piece.numbers if number.kind == "number")
+        topics = (*(term.value for term in piece.of_kind("memo")), *numbers)
+        for clause in clauses:
+            clause.unread, clause.topics = skipped, topics
+            clause.start, clause.outside = piece.mentions[0].start, "" if clause.rows.ids else outside
+        found += clauses
+    for clause in found:
+        clause.asides = asides
+    return found
 
 
 def _split(piece: Piece, given: list[Qualifier], following: Piece, day_first: bool) -> Iterator[Clause]:
@@ -110,17 +109,9 @@ def _split(piece: Piece, given: list[Qualifier], following: Piece, day_first: bo
             phrase = [number, *(m for m in after[:3] if m.lead == " " and m.kind in ("direction", "channel", "noun"))]
             yield _clause(Piece(piece.sentence, phrase), [q for q in given if q.mention in phrase], {}, day_first)
             piece = piece.without(number)
-        elif (
-            number.kind == "percent"
-            and plain
-            and plain[0] in after
-            and any(_is_the_whole(piece, number, q) for q in given)
-        ):
+        elif number.kind == "percent" and plain[:1] and plain[0] in after and _wholes(piece, given):
             yield _clause(piece.without(*cues), given, {}, day_first)  # 90% of |credits of $135,556|
-            yield from _split(
-                Piece(piece.sentence, after), [q for q in given if q.mention in after], following, day_first
-            )
-            return
+            piece, given = Piece(piece.sentence, after), [q for q in given if q.mention in after]
     count = next((n for n in piece.numbers if n.kind == "count" and n.of in ("transactions", "")), None)
     if count and not plain and sum(q.slot == "ids" for q in given) < count.value:
         given = [q for q in given if q.slot != "ids"]  # the anchors are examples
@@ -128,17 +119,11 @@ def _split(piece: Piece, given: list[Qualifier], following: Piece, day_first: bo
     if extreme:
         yield extreme
         cues[plain[0]] = frozenset(["one"])
-    if (
-        count
-        and plain
-        and count.start < plain[0].start
-        and (extreme or len(plain) > 1 or _leads_on(plain[0], following))
-    ):
+    is_a_list = bool(plain) and (extreme or len(plain) > 1 or _leads_on(plain[0], following))
+    if count and is_a_list and count.start < plain[0].start:
         # three deposits| of $9,500 on March 2, $9,200 on ...
         before = [q for q in given if q.mention.start < plain[0].start or (len(plain) > 1 and q.slot != "ids")]
-        counting = _clause(piece.without(*cues), before, {}, day_first)
-        counting.local = not extreme
-        yield counting
+        yield _clause(piece.without(*cues), before, {}, day_first)
         piece = piece.without(*(number for number in piece.numbers if number not in cues))
     cues |= {amount: cues[amount] | plain[0].cues for amount in plain[1:]}
     if len(plain) < 2 or plain[1].lead == " or ":
@@ -152,18 +137,16 @@ def _split(piece: Piece, given: list[Qualifier], following: Piece, day_first: bo
 
 
 def _leads_on(amount: Number, following: Piece) -> bool:
-    lists_more = (
-        "amount" in following.kinds and "count" not in following.kinds and strength(following.mentions[0].lead) < FIRM
-    )
+    lists_more = following.kinds & {"amount", "count"} == {"amount"} and strength(following.mentions[0].lead) < FIRM
     return lists_more and "sum" not in amount.cues and amount.lead != " for "
 
 
-def _is_the_whole(piece: Piece, share: AnyMention, qualifier: Qualifier) -> bool:
-    """`90% of credits`, `占入账的90%`."""
-    between = piece.sentence.low[share.end : qualifier.mention.start]
-    return "占" in piece.mentions[0].lead or (
-        between.startswith((" of ", " the ")) and not ENDS_THE_WHOLE.search(between)
-    )
+def _wholes(piece: Piece, given: list[Qualifier]) -> list[Qualifier]:
+    """What a share is of: `90% of credits`, `占入账的90%`."""
+    share = next((number for number in piece.numbers if number.kind in ("percent", "times")), None)
+    if not share or "占" in piece.mentions[0].lead:
+        return given if share else []
+    return [q for q in given if OF_THE_WHOLE.fullmatch(piece.sentence.low, share.end, q.mention.start)]
 
 
 def _extreme(piece: Piece, given: list[Qualifier], amount: Number, count: Number | None) -> Clause | None:
@@ -173,13 +156,11 @@ def _extreme(piece: Piece, given: list[Qualifier], amount: Number, count: Number
     if of_several or "profile" in amount.cues or figures.GAP_AFTER.match(sentence.low, amount.end):
         return None
     start, end = (0, amount.start) if word.start < amount.start else (word.start, len(sentence.low))
-    of_set = [
-        q for q in given if start <= q.mention.start < end and q.slot != "ids" and not (q.slot == "days" and q.item.day)
-    ]
+    of_set = [q for q in given if start <= q.mention.start < end and q.slot != "ids"]
     rank = RANKS.get("".join(re.split(r"\W", sentence.before(word).strip("- "))[-1:]), 1)
-    rows = rows_of(of_set)
+    rows = rows_of([q for q in of_set if not (q.slot == "days" and q.item.day)])
     clause = Clause([], rows, [Statement(amount, (Figure(word.value, rows, figures.value_of(amount), rank),))])
-    clause.refers_back = "anaphor" in piece.kinds or not ("transactions" in piece.values or rows.directions)
+    clause.refers_back = "anaphor" in piece.kinds or not ("transactions" in piece.values or any(rows))
     clause.inherits = [Rows(memos=(term.value,)) for term in piece.of_kind("memo")[:2]]
     if "payments" in piece.values:
         clause.inherits.append(Rows(directions=("out",)))
@@ -187,9 +168,8 @@ def _extreme(piece: Piece, given: list[Qualifier], amount: Number, count: Number
 
 
 def _clause(piece: Piece, given: list[Qualifier], cues: Cues, day_first: bool) -> Clause:
-    share = next((number for number in piece.numbers if number.kind in ("percent", "times")), None)
-    whole = [q for q in given if _is_the_whole(piece, share, q)] if share else []
-    clause = _about(piece, [q for q in given if q not in whole] if whole else given)
+    whole = _wholes(piece, given)
+    clause = _about(piece, [q for q in given if q not in whole])
     for number in piece.numbers:
         if number.ranged and not number.until:
             continue
@@ -199,11 +179,7 @@ def _clause(piece: Piece, given: list[Qualifier], cues: Cues, day_first: bool) -
             clause.figures += figures.count_statements(clause, piece, number)
         else:
             clause.remarks += figures.measure_statements(clause, piece, number, rows_of(whole))
-    is_unknown = (clause.restricted and "anaphor" not in piece.kinds) or "later" in piece.kinds
-    if is_unknown and all(s.readings[0].op in BOUNDS for s in clause.figures):
-        clause.figures = [statement._replace(vague=True) for statement in clause.figures]  # a bound on rows unknown
-    if not piece.kinds.isdisjoint(("date", "later")):
-        clause.remarks += _times(clause, piece, day_first)
+    clause.remarks += _times(clause, piece, day_first)
     if "not" in piece.kinds and piece.kinds.isdisjoint(("amount", "count")):
         _deny(clause, piece)
     return clause
@@ -212,34 +188,27 @@ def _clause(piece: Piece, given: list[Qualifier], cues: Cues, day_first: bool) -
 def _about(piece: Piece, given: list[Qualifier]) -> Clause:
     """A clause with no statement yet: which rows it selects, and how it points at others."""
     kinds, values, unsure = piece.kinds, piece.values, set[str]()
-    if "amount" not in kinds and any(number.of in ("sender", "receiver") for number in piece.numbers):
-        unsure.add("directions")  # one credit to six recipients
     if any(number.lead == "等" for number in piece.numbers):
         unsure |= {"parties", "places"}  # A、B等六个城市: six, such as A and B
     if len({q.item for q in given if q.slot == "channels"}) > 1 and "not" not in kinds:
         unsure.add("directions")  # the cash deposits and the wires
-    given = [q for q in given if q.slot not in unsure] if unsure else given
+    given = [q for q in given if q.slot not in unsure]
     clause = Clause(given, rows := rows_of(given))
     for term in piece.terms:
         if term.kind == "memo" or (term.kind in ("direction", "channel") and not getattr(rows, f"{term.kind}s")):
             clause.inherits.append(ALL.having(f"{term.kind}s", term.value))
-    if "amount" in kinds:
-        clause.flows = bool(kinds & FLOW or values & TRANSACTIONS or rows.parties)
-    else:  # it takes more than "made" or a name to show that prose is about transactions
-        clause.flows = bool(kinds & FLOW - {"verb", "channel", "party"}) or any(
-            term.form or term.value == "cash" or term.role for term in piece.terms if term.kind in ("channel", "party")
-        )
-    clause.unread = not all(is_filler(mention.lead) for mention in piece.mentions)
+    # With no amount, it takes more than "made" or a name to show that prose is about transactions.
+    is_plain = any(t.form or t.value == "cash" or t.role for t in piece.terms if t.kind in ("channel", "party"))
+    clause.flows = bool(is_plain or kinds & FLOW - {"verb", "channel", "party"})
+    clause.flows |= "amount" in kinds and bool(kinds & FLOW or values & TRANSACTIONS or rows.parties)
     clause.partly = "part" in kinds or "occasions" in values
-    clause.refers_back = bool(kinds & {"anaphor", "part"}) or not (rows.directions or rows.channels)
-    clause.restricted = bool(values & PEOPLE or kinds & {"typology", "maybe-typology"}) or "non-" in piece.sentence.low
-    clause.local = "subtotal" in values and not (any(rows) or clause.inherits)
+    clause.refers_back = "anaphor" in kinds or not any(rows)
     return clause
 
 
 def _times(clause: Clause, piece: Piece, day_first: bool) -> Iterator[Statement]:
     """A period's two ends, the weekday before a date, and `the next day`."""
-    sentence = piece.sentence
+    sentence, is_one_row = piece.sentence, piece.kinds & {"amount", "count", "date", "op"} == {"amount"}
     for mention, after in zip(piece.mentions, [*piece.mentions[1:], None], strict=True):
         if isinstance(mention, Date) and mention.until:
             period = Period(day_of(mention, day_first), day_of(mention.until, day_first))
@@ -251,11 +220,7 @@ def _times(clause: Clause, piece: Piece, day_first: bool) -> Iterator[Statement]
             isinstance(mention, Term) and mention.kind == "weekday" and isinstance(after, Date) and len(after.lead) < 3
         ):
             yield Statement(mention, (Quoted("weekday", (day_of(after, day_first), int(mention.value))),))
-        elif (
-            isinstance(mention, Term)
-            and mention.kind == "later"
-            and piece.kinds & {"amount", "count", "date", "op"} == {"amount"}
-        ):
+        elif isinstance(mention, Term) and mention.kind == "later" and is_one_row:
             yield Statement(mention, (Time("lag", "day", Value(Decimal(mention.value))),))
 
 
@@ -265,25 +230,13 @@ def _deny(clause: Clause, piece: Piece) -> None:
     at = piece.mentions.index(negation)
     before, rest = Piece(sentence, piece.mentions[:at]), Piece(sentence, piece.mentions[at + 1 :])
     clause.qualifiers = [q for q in clause.qualifiers if q.mention.start < negation.start]
-    of_those_months = "those months" in sentence.low
-    is_doubtful = piece.kinds & DOUBTFUL - ({"anaphor"} if of_those_months else set()) or "income" in piece.values
-    kind_words = ("direction", "booking", "channel")
-    names_rows = (
-        not rest.kinds.isdisjoint(kind_words)
-        or "transactions" in rest.values
-        or any(p.role for p in clause.rows.parties)
-    )
-    if (
-        not names_rows
-        or not before.kinds.isdisjoint(("direction", "channel"))
-        or is_doubtful
-        or piece.values & {*PEOPLE, "threshold", "place"}
-    ):
-        return
     topics = [term.value for term in rest.of_kind("memo")]
-    unread = " ".join([*(m.lead for m in rest.mentions), DENIAL_END.split(sentence.low[last.end :])[0]])
+    names_rows = rest.kinds & {"direction", "booking", "channel"} or "transactions" in rest.values
+    names_rows = (names_rows or any(p.role for p in clause.rows.parties)) and (not topics or "direction" in rest.kinds)
+    is_unsure = piece.kinds & DOUBTFUL or piece.values & NO_DENIAL or before.kinds & {"direction", "channel"}
     is_expected = any(term.value == "profile" and term.start < last.end for term in sentence.terms)
-    if is_filler(DENIAL_WORDS.sub("", unread)) and not is_expected and (not topics or "direction" in rest.kinds):
+    unread = " ".join([*(m.lead for m in rest.mentions), DENIAL_END.split(sentence.low[last.end :])[0]])
+    if names_rows and not (is_unsure or is_expected) and is_filler(" ".join(words_in(unread))):
         clause.denies, clause.rows = True, clause.rows.having("memos", *topics[:1])
         whole = Term(negation.start, last.end, "not", "")
         clause.figures.append(Statement(whole, (Figure("count", clause.rows, Value(Decimal(0))),)))

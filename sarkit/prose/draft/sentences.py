@@ -47,7 +47,6 @@ def read_sentence(passage: Passage, vocabulary: Vocabulary, fixed: Phrases) -> S
         if len(vocabulary.sentences) > REMEMBERED:
             vocabulary.sentences.clear()
         known = vocabulary.sentences[key] = _read(passage, vocabulary, fixed)
-        return known
     return known.at(passage)
 
 
@@ -74,22 +73,12 @@ def _read(passage: Passage, vocabulary: Vocabulary, fixed: Phrases) -> Sentence:
     mentions = sentence.mentions
     for index, mention in enumerate(mentions):
         if isinstance(mention, Number):
-            is_a_tally = index and mentions[index - 1].kind in ("place", "party") and mention.lead == " ("
-            if (
-                is_a_tally
-                and mention.kind == "number"
-                and 0 < mention.value < 100
-                and sentence.low.startswith(")", mention.end)
-            ):
-                mention.kind, mention.of = "count", "transactions"  # Elm Street (4)
-            elif mention.kind == "number" or mention.of == "transactions":
+            if mention.kind == "number" or mention.of == "transactions":
                 _count(sentence, mention, mentions[index + 1 : index + 8])
             if index and isinstance(before := mentions[index - 1], Number):
                 _range(sentence, before, mention)
-        elif isinstance(mention, Term) and (mention.kind in PARTIES or mention.value in ("sender", "receiver")):
-            mention.role = _role(
-                sentence, mention, mentions[index - 1] if index else None, mentions[index + 1 : index + 3]
-            )
+        elif isinstance(mention, Term) and mention.kind in PARTIES:
+            mention.role = _role(sentence, mention, mentions[index - 1] if index else None, mentions[index + 1 :][:1])
     for index, mention in enumerate(mentions):
         if isinstance(mention, Number) and mention.kind == "amount":
             mention.cues = cues(mentions, index)
@@ -125,12 +114,8 @@ def _hedge(low: str, number: Number, found: list[AnyMention]) -> None:
         number.hedge, number.lead = before.value, found.pop().lead
         if number.hedge == "reach":  # "they reached $9" is exact, and "none reached $9" is a bound
             number.hedge = "at least" if any(mention.kind == "not" for mention in found[-6:]) else ""
-        if (
-            number.kind != "amount"
-            and number.kind not in ("percent", "times")
-            and low[before.start : before.end] == "over"
-            and not number.lead.endswith(("for ", "well "))
-        ):
+        is_a_span = number.kind not in ("amount", "percent", "times") and not number.lead.endswith(("for ", "well "))
+        if is_a_span and low[before.start : before.end] == "over":
             number.hedge = "about" if number.lead.endswith(("just ", "little ")) else ""  # over 67 days
     elif sign := HEDGE_SIGN.search(number.lead[-3:]) or HEDGE_AFTER.match(low, number.end):
         number.hedge = str(sign.lastgroup).replace("_", " ")
@@ -139,13 +124,9 @@ def _hedge(low: str, number: Number, found: list[AnyMention]) -> None:
 
 
 def _range(sentence: Sentence, first: Number, last: Number) -> None:
-    if (
-        first.ranged
-        or (first.kind not in ("number", last.kind) and (first.of or first.kind != "count"))
-        or not RANGE_LINK.fullmatch(last.lead)
-    ):
-        return
-    if "and" in last.lead and not first.lead.endswith("between "):
+    is_alike = first.kind in ("number", last.kind) or (first.kind == "count" and not first.of)
+    is_linked = RANGE_LINK.fullmatch(last.lead) and ("and" not in last.lead or first.lead.endswith("between "))
+    if first.ranged or not (is_alike and is_linked):
         return
     if first.value < last.value and ("or" not in last.lead or last.kind != "amount"):
         first.kind, first.of, first.currencies = last.kind, last.of, first.currencies or last.currencies
@@ -171,8 +152,6 @@ def _count(sentence: Sentence, number: Number, following: list[AnyMention]) -> N
         number.partial = number.partial or mention.kind == "part" or mention.lead.startswith(" of")
         if mention.form == "many" or (mention.form and number.value == 1):
             noun = mention
-        elif mention.kind == "memo" and not noun and sentence.low[mention.end - 1] == "s":
-            noun = Term(0, 0, "noun", "transactions", form="many")  # 13 payrolls
         elif mention.kind == "anaphor" and number.partial:
             noun = Term(0, 0, "noun", "transactions")  # three of them
     in_words = not sentence.low[number.start].isdigit()
@@ -206,9 +185,7 @@ def _role(sentence: Sentence, party: Term, before: AnyMention | None, after: lis
             if not (after and after[0].kind in ("verb", "booking")):
                 return before.role
         elif before.kind in ("verb", "booking") and party.lead in (" by ", " by the "):
-            if (before.kind, before.value) == ("verb", "in"):  # received by X
-                return "receiver"
-            return "sender" if before.value else ""
+            return "receiver" if (before.kind, before.value) == ("verb", "in") else "sender" if before.value else ""
         elif before.kind == "verb" and party.lead in (" ", "") and before.value:  # paid X, 转给X, 收到X
             return "sender" if before.value == "in" else "receiver"
         elif before.kind == "booking" and not party.lead:  # 转入X

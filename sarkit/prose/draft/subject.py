@@ -53,37 +53,27 @@ def subject_statements(sentences: Sequence[Sentence], vocabulary: Vocabulary) ->
         elif term.value in accounts:
             add(sentence, term, Quoted("subject", term.value), bool(DENIES.search(sentence.before(term))))
         elif term.kind == "strange-account":
-            if _is_typo(term.value, accounts) or not (has_account or _belongs_to_another(sentence, term, vocabulary)):
+            number = "".join(words(term.value))
+            is_typo = any(is_swapped(number, "".join(words(account))[-len(number) :]) for account in accounts)
+            if is_typo or not (has_account or _belongs_to_another(sentence, term, vocabulary)):
                 add(sentence, term, Quoted("account", term.value))
         elif term.kind != "account" and _is_given_as_subject(sentence, term, vocabulary, has_name, first_named is None):
             add(sentence, term, Quoted("subject", term.value))
             has_name = True
-    for sentence in sentences:
-        for number in sentence.numbers:
-            if number.kind == "number" and _is_typo(sentence.quote(number), accounts):
-                add(sentence, number, Quoted("account", sentence.quote(number)))
     return found
 
 
-def _is_given_as_subject(
-    sentence: Sentence, name: Term, vocabulary: Vocabulary, named: bool, never_named: bool
-) -> bool:
-    before = sentence.before(name)
+def _is_given_as_subject(sentence: Sentence, name: Term, vocabulary: Vocabulary, named: bool, is_absent: bool) -> bool:
+    """`named` says that the draft has given its subject by now, and `is_absent` that it never gives the true one."""
+    before, holds = sentence.before(name), _holds_the_account(sentence, name, vocabulary)
     if named or A_BANK.search(name.value) or (name.short and " " not in name.value):
-        holds = "holds" in sentence.words and not any(t.value in vocabulary.own for t in sentence.of_kind("party"))
-        return not name.short and (
-            before.endswith("subject is ") or (holds and _holds_the_account(sentence, name, vocabulary))
-        )
+        is_alone = "holds" in sentence.words and not any(t.value in vocabulary.own for t in sentence.of_kind("party"))
+        return not name.short and (before.endswith("subject is ") or (holds and is_alone))
     parts = set(words(name.value)) - LEGAL_FORMS
-    shared = len(parts & vocabulary.own_words)
-    alike = (
-        name.kind == "stranger"
-        and shared
-        and (never_named or 2 * shared > len(parts))
-        and (name.value.isascii() or 2 * shared > len(parts))
-    )
-    opens = name.start < 5 and "who" in sentence.passage.sections and never_named
-    return bool(alike or opens or INTRODUCES.search(before) or _holds_the_account(sentence, name, vocabulary))
+    shared = len(parts & vocabulary.own_words) if name.kind == "stranger" else 0
+    alike = 2 * shared > len(parts) or (shared and is_absent and name.value.isascii())
+    opens = name.start < 5 and "who" in sentence.passage.sections and is_absent
+    return bool(alike or opens or holds or INTRODUCES.search(before))
 
 
 def _holder_given(sentence: Sentence, account: Term, vocabulary: Vocabulary) -> str:
@@ -94,7 +84,7 @@ def _holder_given(sentence: Sentence, account: Term, vocabulary: Vocabulary) -> 
     if account.value not in vocabulary.holders:
         return ""
     first = _first_of_its_list(sentence, account)
-    for name in sentence.of_kind("party"):
+    for name in (name for name in sentence.of_kind("party") if not A_BANK.search(name.value.lower())):
         if (name.value in vocabulary.own) == (account.value in vocabulary.own) and (
             NAME_TO_NUMBER.fullmatch(sentence.low, name.end, first.start)
             if name.start < account.start
@@ -112,31 +102,19 @@ def _first_of_its_list(sentence: Sentence, account: Term) -> AnyMention:
     return mentions[at] if "accounts " in sentence.before(mentions[at]) else account
 
 
-def _is_typo(number: str, accounts: Sequence[str]) -> bool:
-    return any(_has_digits_swapped(number, account) for account in accounts)
-
-
-def _has_digits_swapped(number: str, account: str) -> bool:
-    written, true = (re.sub(r"\W", "", part.lower()) for part in (number, account))
-    return (
-        len(written) >= 4
-        and sorted(written) == sorted(true[-len(written) :])
-        and sum(map(str.__ne__, written, true[-len(written) :])) == 2
-    )
+def is_swapped(written: str, true: str) -> bool:
+    """Whether two digits have changed places."""
+    return sorted(written) == sorted(true) and sum(map(str.__ne__, written, true)) == 2
 
 
 def _belongs_to_another(sentence: Sentence, account: Term, vocabulary: Vocabulary) -> bool:
     before = [t for t in sentence.terms if t.kind in ("party", "stranger") and t.start < account.start]
-    elsewhere = re.match(r" (?:held )?(?:at|with) ", sentence.low[account.end :]) or re.search(
-        r"\b(?:to|from) (?:\w+ ){0,3}$", sentence.before(account)
-    )
+    is_an_end = re.search(r"\b(?:to|from) (?:\w+ ){0,3}$", sentence.before(account))
+    elsewhere = is_an_end or re.match(r" (?:held )?(?:at|with) ", sentence.after(account))
     return bool(elsewhere) or (bool(before) and before[-1].value not in vocabulary.own and bool(before[-1].role))
 
 
 def _holds_the_account(sentence: Sentence, name: Term, vocabulary: Vocabulary) -> bool:
     accounts = [t for t in sentence.of_kind("account") if t.value in vocabulary.own and t.start > name.end]
-    if not accounts or (
-        EMPLOYED.search(sentence.before(name)) and not re.match(r" \(|, account", sentence.low[name.end :])
-    ):
-        return False
-    return bool(HOLDS.fullmatch(sentence.low, name.end, accounts[0].start))
+    is_employed = EMPLOYED.search(sentence.before(name)) and not re.match(r" \(|, account", sentence.after(name))
+    return bool(accounts and not is_employed and HOLDS.fullmatch(sentence.low, name.end, accounts[0].start))

@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise, product
@@ -72,7 +72,7 @@ class Vocabulary:
     """All that the reader knows of a case. It holds no amount, date or label.
 
     `ids` maps each id and ref to its transaction's id. `subject` and each of `related` are a name and an account, and
-    so is each of `numbered`, the counterparties that have both.
+    so is each of `numbered`, the counterparties that have both. `lacking` has what the export had no column for.
     """
 
     def __init__(
@@ -81,7 +81,7 @@ class Vocabulary:
         ids: Mapping[str, str],
         subject: tuple[str, str],
         related: Sequence[tuple[str, str]] = (),
-        parties: Iterable[str] = (),
+        parties: Collection[str] = (),
         numbered: Sequence[tuple[str, str]] = (),
         places: Sequence[str] = (),
         memos: Iterable[str] = (),
@@ -100,6 +100,14 @@ class Vocabulary:
         self.id_shapes = shapes_of(ids)
         own = {code.lower(): (code,) for code in currencies if code.lower() not in CURRENCIES}
         self.currencies = CURRENCIES | own if own else CURRENCIES
+
+        has = {  # an export with no account column has its file's name in place of a number
+            "place": places,
+            "party sender receiver": set(parties) - set(self.own),
+            "subject": any(name != account for name, account in self.subjects),
+            "account": any(2 * sum(map(str.isdigit, account)) >= len(account) for account in self.own),
+        }
+        self.lacking = {column for columns, found in has.items() if not found for column in columns.split()}
 
         named: dict[str, str] = {}  # a subject's name stands for its first account
         for name, account in self.subjects:

@@ -1,13 +1,12 @@
 """The rows that a draft has spoken of, and so the sets that a clause may mean beyond what its own words select."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import combinations, permutations
+from dataclasses import dataclass
 
 from sarkit.prose.draft.claims import ALL, Clause, Rows
 from sarkit.prose.draft.mentions import Sentence
 from sarkit.prose.ledger.index import Group, Ledger
-from sarkit.prose.ledger.readings import Reading, exact_total
+from sarkit.prose.ledger.readings import Reading, View, exact_total
 
 THEMES = 12  # the most sets of rows, from anywhere in a draft, that one clause is tried against
 STORY = 40  # rows; a larger set is background
@@ -20,13 +19,11 @@ class Entry:
     sentence: Sentence
     clause: Clause
     run: int  # the list that it is in, or the line by itself
-    recent: list[Group]  # the rows last spoken of, nearest first
-    themes: list[Group]  # the sets spoken of so far, latest last
-    kind: Rows  # the last direction and channel named
-    period: Rows  # the last period named
+    before: list[Group]  # the rows last spoken of, nearest first
+    themes: list[Group]  # the sets spoken of so far, nearest first
     accounts: Rows  # the own accounts last named
     rows: Group
-    reading: Reading = field(default_factory=lambda: Reading([]))
+    reading: Reading
 
 
 def distinct(groups: Iterable[Group]) -> list[Group]:
@@ -40,154 +37,86 @@ class Context:
         self.ledger, self.is_note = ledger, is_note
         self.cited = self.reported = ledger.none
         self.story = ledger.none  # what is reported, one by one or in sets
-        self.named = ledger.none  # all dealings with the parties that are reported
         self.themes: list[Group] = []
-        self.periods: list[Rows] = []
         self._places: dict[Hashable, Group] = {}  # a sentence, a line or a list -> the rows that it speaks of
-        self._blocks: dict[int, Group] = {}  # a heading -> the rows listed under it
         self._recent: list[Group] = []
-        self._kind = self._period = self._accounts = ALL
-        self._run, self._line, self._in_list = 0, -1, False
+        self._lists: list[int] = []  # the runs of more than one line
+        self._accounts, self._has_anchors = ALL, False
+        self._run, self._line = 0, -1
+        self._style: Hashable = None  # of the list that the last line is in
 
     def enter(self, sentence: Sentence, clause: Clause) -> Entry:
-        passage = sentence.passage
+        passage, none = sentence.passage, self.ledger.none
         if passage.line != self._line:
             is_record = sentence.anchors or (sentence.numbers and (sentence.dates or "row" in clause.ops))
-            is_item = bool(is_record) and (passage.item or len(sentence.words) < 12)
-            if not (is_item and self._in_list):
+            style = (passage.item, passage.block) if is_record and (passage.item or len(sentence.words) < 12) else None
+            if style is None or style != self._style:
                 self._run += 1
-            self._line, self._in_list = passage.line, is_item
-        said = (self._recent, self.themes, self._kind, self._period, self._accounts)
-        entry = Entry(sentence, clause, self._run, *said, self.ledger.none)
-        rows = clause.rows
-        if rows.accounts:
-            self._accounts = rows.only("accounts")
-        if (rows.directions or rows.channels) and not clause.denies:
-            self._kind = Rows(directions=rows.directions, channels=rows.channels)
-        if rows.periods and not clause.outside:
-            self._period = Rows(periods=rows.periods)
-            self.periods = [*self.periods, self._period][:3]
+            elif self._run not in self._lists[-1:]:
+                self._lists.append(self._run)
+            self._line, self._style = passage.line, style
+        before = distinct([*self._recent[:3], *self.themes[:3], *self._recent[3:]])
+        entry = Entry(sentence, clause, self._run, before, self.themes, self._accounts, none, Reading([], View(none)))
+        self._has_anchors |= bool(clause.rows.ids)
+        if clause.rows.accounts:
+            self._accounts = clause.rows.only("accounts")
         return entry
 
     def note(self, entry: Entry, pinned: Group, is_a_set: bool, cleared: bool) -> None:
         """Record the rows that a clause turned out to speak of. `pinned` are those that it gives one by one."""
-        ledger, rows, passage, said = self.ledger, entry.rows, entry.sentence.passage, entry.clause.rows
-        if said.parties and not cleared:
-            self.named |= ledger.select(Rows(parties=said.parties))
+        rows, line = entry.rows, entry.sentence.passage.line
         if not rows:
-            if any(day.day for day in said.days) or (
-                said.parties and not entry.clause.denies
-            ):  # "It paid Istmo. The payments"
-                self._recent = [
-                    ledger.select(Rows(days=said.days) if said.days else Rows(parties=said.parties)),
-                    *self._recent[:4],
-                ]
             return
-        spoken = rows | pinned
-        for key in (entry.sentence, passage.line, -entry.run):
-            self._places[key] = self._places[key] | spoken if key in self._places else spoken
-        self._recent = [rows, self._places[entry.sentence], self._places[passage.line], *self._recent[:3]]
+        for key in (entry.sentence, line, ("list", entry.run)):
+            self._places[key] = self.of(key) | rows | pinned
+        self._recent = [rows, self.of(entry.sentence), self.of(line), *self._recent[:3]]
         self.cited |= pinned
         if is_a_set:
-            self.themes = [*(other for other in self.themes[1 - THEMES :] if other is not rows), rows]
+            self.themes = distinct([rows, *self.themes])[:THEMES]
         if not cleared:
             self.reported |= pinned
-            self.story |= rows if is_a_set and len(rows) <= min(STORY, len(ledger.all) / 2) else pinned
-            if passage.item:
-                self._blocks[passage.block] = self._blocks.get(passage.block, pinned) | pinned
+            self.story |= rows if is_a_set and len(rows) <= min(STORY, len(self.ledger.all) / 2) else pinned
 
     def of(self, key: Hashable) -> Group:
-        """The rows of a sentence, a line, or a list by the negative of its number."""
+        """The rows of a sentence, a line or a list."""
         return self._places.get(key, self.ledger.none)
 
-    def local(self, entry: Entry) -> list[Group]:
-        """Those of its sentence, of the list above it, and of the list below it."""
-        return [self.of(entry.sentence), self.of(1 - entry.run), self.of(-1 - entry.run)]
-
-    def before(self, entry: Entry) -> list[Group]:
-        return distinct([*entry.recent[:3], *entry.themes[:-4:-1], *entry.recent[3:]])
+    def listed(self, entry: Entry) -> list[Group]:
+        """Those of its sentence and its line, which are no witness to a guess, and of the lists above and below it."""
+        own = () if entry.reading.view.guessed else (entry.sentence, entry.sentence.passage.line)
+        return distinct(map(self.of, (*own, ("list", entry.run - 1), ("list", entry.run + 1))))
 
     def lists(self) -> list[Group]:
-        return list(self._blocks.values())[-THEMES:]
+        return [self.of(("list", run)) for run in self._lists[-THEMES:]]
 
     def around(self, entry: Entry) -> list[Group]:
         """Every set that a net, a share or a lag may be of, nearest first."""
-        before, line = self.before(entry), self.of(entry.sentence.passage.line)
-        near = [*before[:1], self.of(entry.sentence), line, self.of(-entry.run), *self.local(entry)[1:]]
-        return distinct([*near, self.reported, *before, self.story, *self.themes, self.cited])
+        near = [*entry.before[:1], *self.listed(entry), self.of(("list", entry.run)), self.reported, *entry.before]
+        return distinct([*near, self.story, *self.themes, *self.lists(), self.cited])
 
-    def scopes(self, entry: Entry, last_try: bool) -> Iterator[Group]:
-        """The sets that a clause may be speaking of. An exact total may find its own, and other figures get few."""
-        clause = entry.clause
-        if not (last_try or any(clause.rows)):
+    def scopes(self, entry: Entry, last_try: bool) -> Iterator[View]:
+        """The sets that a clause may be speaking of. A total or a count may find its own, and other figures get few."""
+        clause, own = entry.clause, self.ledger.select(entry.clause.rows)
+        is_telling = exact_total(clause) or any(statement.mention.kind == "count" for statement in clause.figures)
+        sets = [rows for rows in distinct(rows & own for rows in (*entry.themes, *entry.before)) if len(rows) > 1]
+        if sets and (clause.refers_back or clause.unread):
+            # A bound or an extreme that is true of one set may have been said of another.
+            is_sure = is_telling or (sets[0] == entry.before[0] & own and not any(rows - sets[0] for rows in sets))
+            yield View(sets[0], among="the rows just spoken of", guessed=not is_sure)
+        if not last_try:
             return
-        own, ops = self.ledger.select(clause.rows), clause.ops
-        if clause.denies:
-            yield from (self.cited, *self.themes) if last_try else ()
-        elif clause.local:
-            near = distinct([self.of(entry.sentence), *self.local(entry)])[:2] if last_try else []
-            so_far = entry.recent[1:2] if near and near[0] is self.of(entry.sentence) and "sum" in ops else []
-            yield from (*so_far, *near, *(rows - last for rows in so_far for last in self.themes[-3:]))
-        elif ops.isdisjoint(("row", "sum", "mean", "count", "place", "party", "sender", "receiver")):
-            yield from (rows for rows in self._for_a_bound(entry, own) if len(rows) > 1)
-        else:
-            if clause.refers_back or clause.unread or clause.restricted:
-                yield from [rows for rows in self.before(entry) if len(rows & own) > 1][:1]
-            if last_try:
-                yield from (
-                    rows
-                    for rows in self._for_a_total(entry, own)
-                    if len(rows) > 1 or (rows and rows in (self.reported, self.cited))
-                )
+        if is_telling or (self._has_anchors and len(self.reported & own) > 1):  # with none, they are only examples
+            yield View(self.reported, among="the rows that the narrative reports")
+        guesses = [self.story, *(rows for rows in sets if not any(_is_a_part(rows, other) for other in sets))]
+        if is_telling:
+            yield from (View(rows, among="the rows listed with it") for rows in self.listed(entry))
+            guesses += self.lists()
+            guesses += [*self.themes, *sets, self.cited] if clause.refers_back or clause.unread else []
+        if clause.partly and not clause.denies:  # all other credits
+            guesses += [own - rows for rows in (self.cited, self.story)]
+        yield from (View(rows, guessed=True) for rows in guesses if len(rows & own) > 1)
 
-    def _wholes(self, own: Group) -> list[Group]:
-        """One branch's deposits are a mere part of the deposits. The deposits are no mere part of all credits."""
-        sets = distinct(rows & own for rows in (self.reported, *self.themes))
-        return [
-            rows
-            for rows in sets
-            if not any(
-                rows is not other and not rows - other and rows.by("channel").keys() == other.by("channel").keys()
-                for other in sets
-            )
-        ]
 
-    def _for_a_bound(self, entry: Entry, own: Group) -> list[Group]:
-        """A bound or an extreme is true of many sets, so it may mean only the set last spoken of, or a whole one."""
-        clause, everything, wholes = entry.clause, self.ledger.all, self._wholes(own)
-        last = [rows & own for rows in entry.themes if len(rows & own) > 1][-1:]
-        if clause.partly:  # all other credits
-            return [*(everything - rows for rows in (self.story, self.cited, *self.before(entry)[:2])), *last]
-        if not (any(clause.rows) or clause.refers_back):  # the largest entry
-            return wholes[:1]
-        if entry.sentence.passage.sections:  # under a heading, a report speaks of the rows that it reports
-            return [*wholes, self.reported, *last]
-        if any(clause.rows):
-            points_back = any(term.kind == "anaphor" for term in entry.sentence.terms)
-            return [*wholes, *(last if points_back else ()), self.ledger.select(entry.kind) & own]
-        wider = [rows for rows in wholes if not last or not last[0] - rows or "every" not in clause.ops]
-        return [*last, *wider, self.local(entry)[1], self.ledger.select(entry.kind)]
-
-    def _for_a_total(self, entry: Entry, own: Group) -> Iterator[Group]:
-        clause, ledger, wholes = entry.clause, self.ledger, self._wholes(own)
-        total, counts = exact_total(clause), any(statement.mention.kind == "count" for statement in clause.figures)
-        yield from wholes
-        if total or counts:
-            yield from (*self.local(entry), self.reported, *self.lists(), self.story, ledger.union(wholes))
-        if counts and (clause.refers_back or clause.figures[0].mention.lead.endswith("the ")):
-            yield from self.themes  # the nine deposits
-        if total and (clause.unread or clause.restricted or (clause.refers_back and (any(clause.rows) or counts))):
-            yield from (self.named, *map(ledger.select, self.periods), *self.before(entry), *self.themes)
-        if total and (clause.refers_back or clause.unread):
-            yield from (
-                self.cited,
-                self.of(entry.sentence.passage.line),
-                *(a | b for a, b in combinations(self.themes, 2)),
-            )
-        if clause.partly:
-            before = self.before(entry)
-            yield from (
-                *before,
-                *(ledger.all - rows for rows in (self.cited, self.reported, ledger.union([self.cited, *self.themes]))),
-            )
-            yield from (a - b for a, b in permutations([self.reported, *before[:4]], 2))
+def _is_a_part(rows: Group, whole: Group) -> bool:
+    """One branch's deposits are a mere part of the deposits. The deposits are no mere part of all credits."""
+    return rows != whole and not rows - whole and rows.by("channel").keys() == whole.by("channel").keys()

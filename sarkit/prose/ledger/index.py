@@ -6,13 +6,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable
 from decimal import Decimal
 from functools import cached_property, lru_cache, reduce
-from operator import and_, or_
+from operator import and_, attrgetter, or_
 
 from reward.anchors import citable
 from reward.case import Case, Transaction
 from reward.money import channel_key
 from reward.text import words
 from sarkit.prose.draft import parse
+from sarkit.prose.draft.accounts import ROLES
 from sarkit.prose.draft.claims import Party, Rows, Side, Value
 from sarkit.prose.draft.lexicon import RAILS, channels_in
 from sarkit.prose.draft.mentions import Day, Sentence
@@ -135,10 +136,6 @@ class Group:
             sums[transaction.currency] = sums.get(transaction.currency, 0) + transaction.amount
         return sums
 
-    @property
-    def gross(self) -> list[tuple[Decimal, str]]:
-        return [(total, currency) for currency, total in self.sums.items()]
-
     @cached_property
     def by_size(self) -> list[Transaction]:
         return sorted(self.transactions, key=lambda t: t.amount)
@@ -221,11 +218,8 @@ class Ledger:
 
     def select(self, rows: Rows) -> Group:
         if (group := self._found.get(rows)) is None:
-            parts = [
-                self._slot(slot, items)
-                for slot, items in zip(rows._fields, self._from_its_side(rows), strict=True)
-                if items
-            ]
+            slots = zip(rows._fields, self._from_its_side(rows), strict=True)
+            parts = [self._slot(slot, items) for slot, items in slots if items]
             if len(self._found) > REMEMBERED:
                 self._found.clear()
             group = self._found[rows] = reduce(and_, parts, self.all)
@@ -241,15 +235,12 @@ class Ledger:
             if roles >= {"sender", "receiver"}:
                 return rows.having("directions")
             if roles == {""} and len(rows.directions) == 1:
-                role = "receiver" if rows.directions == ("in",) else "sender"
-                return rows.having("accounts", *(side._replace(role=role) for side in firm))
+                return rows.having("accounts", *(side._replace(role=ROLES[rows.directions[0]]) for side in firm))
         if len(rows.parties) != 1 or len(rows.directions) != 1:
             return rows
         name = rows.parties[0].name
         if (dealings := self.having("party", name)) and not dealings - self.having("direction", "other"):
-            return rows._replace(
-                directions=(), parties=(Party(name, "receiver" if rows.directions == ("in",) else "sender"),)
-            )
+            return rows._replace(directions=(), parties=(Party(name, ROLES[rows.directions[0]]),))
         return rows
 
     def _slot(self, slot: str, items: tuple) -> Group:  # type: ignore[type-arg]
@@ -300,39 +291,31 @@ class Ledger:
             return self.union(self.having(role, party.name) for role in roles)
         if (located := self.having("place", party.name)) and party.name.isascii():
             return located
-        parts = _words(party.name)
-        named = [
-            reduce(
-                and_,
-                (self.having(f"{facet} word", w) or self.having(f"{facet} word", w.removesuffix("s")) for w in parts),
-                self.all,
-            )
-            for facet in ("remark", *roles)
-        ]
+        named = [self._with_words(f"{facet} word", party.name) for facet in ("remark", *roles)]
         if party.role:
             named[0] -= self.having("direction", "out" if party.role == "sender" else "in")
         return self.union(named)
 
+    def _with_words(self, facet: str, name: str) -> Group:
+        having = (self.having(facet, word) or self.having(facet, word.removesuffix("s")) for word in _words(name))
+        return reduce(and_, having, self.all)
+
     def _during(self, first: Day | None, last: Day | None) -> Group:
         def inside(date: dt.date) -> bool:
-            early, late = bool(first and compare(date, first) < 0), bool(last and compare(date, last) > 0)
-            wraps = first and last and not (first.year and last.year) and first[1:] > (last.month, last.day or 31)
-            if wraps and first and last:  # December 29 to January 4
+            """With no year, December 29 to January 4 wraps round."""
+            if first and last and not (first.year and last.year) and first[1:] > (last.month, last.day or 31):
                 return compare(date, first._replace(year=0)) >= 0 or compare(date, last._replace(year=0)) <= 0
-            return not early and not late
+            return not (first and compare(date, first) < 0) and not (last and compare(date, last) > 0)
 
         return self.union(self.having("date", date) for date in self.all.days if inside(date))
 
     def sized(self, value: Value) -> Group:
         """The rows whose amount a value is true of."""
         if (group := self._found.get(value)) is None:
-            rows, (low, high) = self.all.by_size, limits(value)
-            near = rows[
-                bisect_left(rows, low, key=lambda t: t.amount) : bisect_right(rows, high, key=lambda t: t.amount)
-            ]
-            group = self._found[value] = self.group(
-                t.id for t in near if fits(value, t.amount) and in_currency(value, t.currency)
-            )
+            rows, (low, high), amount = self.all.by_size, limits(value), attrgetter("amount")
+            near = rows[bisect_left(rows, low, key=amount) : bisect_right(rows, high, key=amount)]
+            fitting = (t.id for t in near if fits(value, t.amount) and in_currency(value, t.currency))
+            group = self._found[value] = self.group(fitting)
         return group
 
     @cached_property
@@ -352,14 +335,9 @@ class Ledger:
         return {n.value: n.currencies for n in numbers if n.kind == "amount" or (n.kind == "number" and n.value > 2100)}
 
     @cached_property
-    def remarked(self) -> dict[Decimal, tuple[str, ...]]:
-        """The amounts of the memos."""
-        return {n.value: n.currencies for note in self.notes[len(self.profile) :] for n in note.amounts}
-
-    @cached_property
     def quoted_amounts(self) -> dict[Decimal, tuple[str, ...]]:
         """The amounts of the profile, and then of the memos."""
-        return self.expected | self.remarked
+        return self.expected | {amount.value: amount.currencies for note in self.notes for amount in note.amounts}
 
     @cached_property
     def quoted_numbers(self) -> set[Decimal]:
@@ -368,9 +346,7 @@ class Ledger:
     @cached_property
     def quoted_days(self) -> set[Day]:
         days = {day for note in self.notes for date in note.dates for day in date.readings}
-        return days | {
-            form for d in days for form in (Day(0, d.month, d.day), Day(d.year, d.month, 0), Day(0, d.month, 0))
-        }
+        return {Day(year, day.month, number) for day in days for year in (0, day.year) for number in (0, day.day)}
 
 
 def compare(date: dt.date, day: Day) -> int:

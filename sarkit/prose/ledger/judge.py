@@ -24,6 +24,7 @@ from sarkit.prose.ledger.measures import Candidates
 from sarkit.prose.ledger.values import fits, in_currency, quotient
 
 Status = Literal["confirmed", "contradicted", "unsupported"]
+Test = Callable[[Value, Decimal], bool]
 NO_THRESHOLDS: Thresholds = {}
 
 
@@ -31,6 +32,7 @@ class Ruling(NamedTuple):
     status: Status
     rows: Group
     expected: Decimal | None = None  # what the ledger gives
+    guessed: bool = False  # the claim does not name these rows
 
     @property
     def holds(self) -> bool:
@@ -55,6 +57,8 @@ def judge(
             return _ruling(bool(found), found or rows)
         case Figure():
             rows = ledger.select(claim.rows) & within
+            if claim.op in ledger.vocabulary.lacking:
+                return Ruling("unsupported", rows)
             return _first(claim.value, _figures(claim, rows), rows)
         case Quoted():
             return Ruling(_quoted(claim, ledger, thresholds), ledger.none)
@@ -67,16 +71,18 @@ def judge(
             rows = next((rows for rows in nearby if shows(rows, claim.name, thresholds)), ledger.none)
             return _ruling(bool(rows), rows)
         case Gap():
-            gaps = (
-                measures.nets(ledger, nearby) if claim.op == "net" else measures.differences(ledger, nearby, thresholds)
-            )
-            return _first(claim.value, gaps, ledger.none)
+            return _first(claim.value, measures.gaps(claim, ledger, nearby, thresholds), ledger.none, ())
+        case Share(whole=None):
+            named = (own or ledger.select(claim.part),) if len(ledger.expected) == 1 else ()
+            return _first(claim.value, measures.multiples(claim, ledger, own, nearby), ledger.none, named)
         case Share():
-            ratios = measures.multiples if claim.whole is None else measures.shares
-            return _first(claim.value, ratios(claim, ledger, own, nearby), ledger.none)
+            whole = claim.whole or ALL
+            named = (ledger.select(whole),) if any(whole) and (own or any(claim.part)) else ()
+            return _first(claim.value, measures.shares(claim, whole, ledger, own, nearby), ledger.none, named)
         case Time():
             test = fits if claim.unit == "day" or claim.value.is_bound else _about_as_long(claim)
-            return _first(claim.value, measures.durations(claim, ledger, own, nearby), ledger.none, test)
+            named = (own,) if own and len(own) > 1 and claim.op == "either" else ()
+            return _first(claim.value, measures.durations(claim, own, nearby), ledger.none, named, test)
 
 
 def _ruling(holds: bool, rows: Group) -> Ruling:
@@ -84,22 +90,24 @@ def _ruling(holds: bool, rows: Group) -> Ruling:
 
 
 def _first(
-    value: Value, candidates: Candidates, otherwise: Group, test: Callable[[Value, Decimal], bool] = fits
+    value: Value, candidates: Candidates, otherwise: Group, named: Sequence[Group] | None = None, test: Test = fits
 ) -> Ruling:
-    """Confirmed by the first candidate that fits, or contradicted by the first of all, which is the likeliest."""
+    """Confirmed by the first candidate that fits, or contradicted by the first of all, which is the likeliest.
+
+    With `named`, a candidate of any other rows is a guess.
+    """
     likeliest = None
     for actual, rows in candidates:
+        guessed = named is not None and rows not in named
         if test(value, actual):
-            return Ruling("confirmed", rows, actual)
-        likeliest = likeliest or Ruling("contradicted", rows, actual)
-    return likeliest or Ruling("contradicted", otherwise)
+            return Ruling("confirmed", rows, actual, guessed)
+        likeliest = likeliest or Ruling("contradicted", rows, actual, guessed)
+    return likeliest or Ruling("contradicted", otherwise, guessed=named is not None)
 
 
-def _about_as_long(claim: Time) -> Callable[[Value, Decimal], bool]:
+def _about_as_long(claim: Time) -> Test:
     """Weeks, months and years may be rounded either way, and a ledger tells hours only to the day."""
-    slack = Decimal(24 if claim.unit == "hour" else 1)
-    if (claim.unit, claim.op) == ("week", "lag"):
-        slack /= 2
+    slack = Decimal(24 if claim.unit == "hour" else "0.5" if claim.op == "lag" else 1)
     return lambda value, actual: abs(actual - value.number) < slack
 
 
@@ -115,8 +123,6 @@ def _figures(claim: Figure, rows: Group) -> Candidates:
         rows = rows if op == "party" else rows - ledger.having("direction", "out" if op == "sender" else "in")
         parties = Decimal(len(rows.by("counterparty").keys() - {""}))
         yield from ((parties, rows), (Decimal(len(rows.by(op).keys() - {None})), rows))
-        if None in rows.by("party") and not rows & ledger.having("rail", "cash"):
-            yield min(claim.value.number, parties), rows  # one party may stand in many different memos
     else:
         for currency in rows.sums:
             if in_currency(claim.value, currency):
@@ -129,10 +135,11 @@ def _amounts(claim: Figure, rows: Group) -> Candidates:
     if claim.op == "sum":
         yield total, rows
     elif claim.op == "mean":
-        yield from ((quotient(total, len(rows)), rows), (median(t.amount for t in rows.by_size), rows))
+        yield quotient(total, len(rows)), rows
+    elif claim.op == "median":
+        yield median(t.amount for t in rows.by_size), rows
     elif claim.op == "monthly":
         yield from ((quotient(total, len(group.by("month"))), rows) for group in (rows, rows.ledger.all))
-        yield from ((sum_, month) for month in rows.by("month").values() for sum_ in month.sums.values())
     elif len(rows) >= claim.rank:
         yield rows.by_size[claim.rank - 1 if claim.op == "min" else -claim.rank].amount, rows
 
@@ -140,14 +147,14 @@ def _amounts(claim: Figure, rows: Group) -> Candidates:
 def _period(claim: Period, ledger: Ledger, nearby: Sequence[Group]) -> Ruling:
     """A period fits its rows at both ends, unless it is made of whole months or is the whole ledger's."""
     first, last, (opens, closes) = claim.first, claim.last, ledger.all.span
+    during = ledger.select(ALL.having("periods", claim[:2]))
     is_whole = (first.day in (0, 1) or first.fits(opens)) and (_ends_a_month(last) or last.fits(closes))
     for rows in nearby:
-        begins, ends = rows.span
-        if (first.fits(begins) and last.fits(ends)) or (
-            is_whole and first.day and not rows - ledger.select(ALL.having("periods", claim[:2]))
-        ):
+        fills_it = first.fits(rows.span[0]) and last.fits(rows.span[1])
+        if fills_it or ((is_whole or during == ledger.all) and first.day and not rows - during):
             return Ruling("confirmed", rows)
-    return Ruling("contradicted", nearby[0] if nearby else ledger.all)
+    rows = nearby[0] if nearby else ledger.all
+    return Ruling("contradicted", rows, guessed=not rows - during)
 
 
 def _ends_a_month(day: Day) -> bool:
@@ -160,15 +167,16 @@ def _quoted(claim: Quoted, ledger: Ledger, thresholds: Thresholds) -> Status:
     """The case can contradict its subject, its ids, its profile's figures and a threshold. It may not know the rest."""
     source, value = claim
     if source in ("subject", "account", "anchor"):
-        holds = value in ledger.accounts or (
+        if value in ledger.accounts or (
             value if source == "anchor" else source == "account" and is_known(value, ledger)
-        )
-        return "confirmed" if holds else "contradicted"
+        ):
+            return "confirmed"
+        return "unsupported" if source in ledger.vocabulary.lacking else "contradicted"
     if source == "holder":
         written, account = value
         holds = any(set(words(written)).issubset(words(name)) for name in ledger.vocabulary.holders[account])
         return "confirmed" if holds else "contradicted"
-    if source.endswith(("profile", "memo", "note")):
+    if source.endswith(("profile", "note")):
         if any(fits(value, figure) for figure in _quotable(source, value, ledger)):
             return "confirmed"
         return "contradicted" if ledger.expected and source == "profile" else "unsupported"
@@ -182,8 +190,8 @@ def _quoted(claim: Quoted, ledger: Ledger, thresholds: Thresholds) -> Status:
         return "confirmed" if value[1] in map(dt.date.weekday, dates) else "contradicted"
     if source == "window":
         holds = all(ledger.having("day", day._replace(day=0)) for day in value[:2])
-    elif source == "day":
-        holds = value in ledger.quoted_days or ledger.having("day", value)
+    elif source == "date":
+        holds = value in ledger.quoted_days or bool(ledger.having("day", value))
     else:
         holds = value in ledger.quoted_numbers if source == "number" else is_known(value, ledger)
     return "confirmed" if holds else "unsupported"
@@ -194,7 +202,7 @@ def _quotable(source: str, value: Value, ledger: Ledger) -> list[Decimal]:
     factor = Decimal(12 if source == "yearly profile" else 1)
     if source == "monthly profile" and any(term.value == "year" for note in ledger.profile for term in note.terms):
         factor /= 12
-    figures = {"memo": ledger.remarked, "note": ledger.quoted_amounts}.get(source, ledger.expected)
+    figures = ledger.quoted_amounts if source == "note" else ledger.expected
     return [
         figure * factor for figure, codes in figures.items() if not codes or any(in_currency(value, c) for c in codes)
     ]

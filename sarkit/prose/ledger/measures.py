@@ -7,10 +7,9 @@ Prose seldom says exactly which rows such a figure is of, so each function yield
 import datetime as dt
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import combinations, islice, pairwise
-from statistics import median
+from itertools import islice, pairwise
 
-from sarkit.prose.draft.claims import Share, Time
+from sarkit.prose.draft.claims import Gap, Rows, Share, Time
 from sarkit.prose.ledger.flags import Thresholds, lags
 from sarkit.prose.ledger.index import Group, Ledger
 from sarkit.prose.ledger.values import difference, quotient
@@ -22,146 +21,88 @@ FEW = 40  # rows; steps from one row to the next are worked out only in a set up
 
 
 def _steps(rows: Group) -> Iterator[tuple[Decimal, Decimal]]:
-    """What arrived and what went on: in the whole set, from row to row, and from each run of receipts to the next."""
+    """What arrived and what went on: in the whole set, and from row to row."""
     paid_in, paid_out = rows.ways
     yield from ((total, paid_out.sums[c]) for c, total in paid_in.sums.items() if c in paid_out.sums)
-    if len(rows) > FEW:
-        return
-    yield from ((a.amount, b.amount) for a, b in pairwise(rows.transactions) if a.receiver and a.receiver == b.sender)
-    rounds: list[list[Decimal]] = []
-    for t in rows.transactions:
-        outgoing = t.sender in rows.ledger.accounts
-        if not rounds or (rounds[-1][1] and not outgoing):
-            rounds.append([Decimal(0), Decimal(0)])
-        rounds[-1][outgoing] += t.amount
-    yield from ((received, sent) for received, sent in rounds if received and sent)
+    if len(rows) <= FEW:
+        yield from ((a.amount, b.amount) for a, b in pairwise(rows.transactions) if a.receiver == b.sender)
 
 
-def nets(ledger: Ledger, nearby: Sequence[Group]) -> Candidates:
-    return ((difference(received, sent), rows) for rows in nearby or [ledger.all] for received, sent in _steps(rows))
-
-
-def differences(ledger: Ledger, nearby: Sequence[Group], thresholds: Thresholds) -> Candidates:
-    """A net, or the gap between two totals, a total and the profile, or an amount and a threshold."""
-    yield from nets(ledger, [*nearby, ledger.all])
-    for a, b in combinations(nearby[:10], 2):
-        yield from ((difference(total, b.sums[c]), a | b) for c, total in a.sums.items() if c in b.sums)
-    for rows in nearby:
+def gaps(claim: Gap, ledger: Ledger, nearby: Sequence[Group], thresholds: Thresholds) -> Candidates:
+    """A net, or else the gap between a total and the profile, or between an amount and a threshold."""
+    yield from ((difference(*step), rows) for rows in (*nearby, ledger.all) for step in _steps(rows))
+    for rows in nearby if claim.op == "difference" else ():
         ends = (rows.by_size[0].amount, rows.by_size[-1].amount)
         for currency, total in rows.sums.items():
             yield from ((difference(total, figure), rows) for figure in ledger.expected)
             yield from ((difference(limit, end), rows) for limit in thresholds.get(currency, ()) for end in ends)
 
 
-def _parts(claim: Share, ledger: Ledger, own: Group | None, nearby: Sequence[Group]) -> list[Group]:
-    named = ledger.select(claim.part)
-    if own and claim.whole and claim.whole.accounts:  # cash was 90% of the credits to one account
-        own &= ledger.select(claim.whole.only("accounts"))
-    sets = [rows & named for rows in nearby]
-    if own:
-        sets = [own, *sets]
-    elif any(claim.part):
-        sets = [named & ledger.select(claim.whole or claim.part), named, *sets]
-    return [part for part in dict.fromkeys([*sets, *(way for rows in sets for way in rows.ways)]) if part]
+def _with_ways(sets: Sequence[Group | None]) -> list[Group]:
+    return [part for part in dict.fromkeys(part for rows in sets if rows for part in (rows, *rows.ways)) if part]
 
 
 def multiples(claim: Share, ledger: Ledger, own: Group | None, nearby: Sequence[Group]) -> Candidates:
-    """Of the profile's figure: a total, its monthly mean, one month's, or the largest row."""
-    for part in filter(None, [*_parts(claim, ledger, own, nearby), ledger.all.ways[0]]):
-        by_month = part.by("month").values()
-        months = (1, len(by_month), Decimal((part.span[1] - part.span[0]).days + 1) / DAYS["month"])
+    """Of the profile's figure: a total, or its monthly mean."""
+    named = ledger.select(claim.part)
+    for part in _with_ways([own, *(rows & named for rows in nearby), named]):
+        months = (1, len(part.by("month")), Decimal((part.span[1] - part.span[0]).days + 1) / DAYS["month"])
         amounts = [quotient(total, n) for total in part.sums.values() for n in months]
-        amounts += [*(total for month in by_month for total in month.sums.values()), part.by_size[-1].amount]
-        yield from (
-            (quotient(amount, expected), part) for expected in ledger.expected if expected for amount in amounts
-        )
+        yield from ((quotient(amount, figure), part) for figure in ledger.expected if figure for amount in amounts)
 
 
-def shares(claim: Share, ledger: Ledger, own: Group | None, nearby: Sequence[Group]) -> Candidates:
+def shares(claim: Share, whole: Rows, ledger: Ledger, own: Group | None, nearby: Sequence[Group]) -> Candidates:
     """A part of a whole, or how much of what arrived went on or stayed."""
-    assert claim.whole is not None
-    named, is_named = ledger.select(claim.whole), any(claim.whole)
-    has_a_part = bool(own) or any(claim.part.having("directions"))
-    sets = [named] if is_named else []
-    for rows in (*nearby, ledger.all):
-        within = rows & named
-        sets += [within, *within.ways]
-    wholes = [whole for whole in dict.fromkeys(sets) if whole]
-    spoken_of = [] if own and is_named else [rows for rows in nearby if len(rows) > 1 or not has_a_part]
-    for part in _parts(claim, ledger, own, spoken_of)[: 3 if has_a_part else 6]:
-        likely = wholes
-        if is_named and not part - named:
-            likely = [named, *named.ways, *[whole for whole in wholes if not part - whole][:4]]
-        for whole in [whole for whole in likely if whole and whole != part][:8]:
-            if part & whole and part - whole and whole - part:
-                continue  # neither is a part of the other, nor what became of it
-            yield from (
-                (quotient(total, whole.sums[c]), part | whole) for c, total in part.sums.items() if whole.sums.get(c)
-            )
-            if is_named and not part - whole:
-                yield quotient(Decimal(len(part)), len(whole)), whole
-    if claim.part.directions != ("in",) and not (any(claim.part.having("directions")) and claim.whole.directions):
-        for rows in [rows for rows in nearby if all(rows.ways)][:NEAREST]:
-            ratios = [quotient(sent, received) for received, sent in islice(_steps(rows), 1) if received]
-            yield from ((ratio, rows) for went_on in ratios for ratio in (went_on, _rest(went_on)))
-    if any(claim.whole.having("directions")) or (has_a_part and is_named):
+    named, of = ledger.select(claim.part), ledger.select(whole)
+    parts = _with_ways([own & of or own if own else named & of if any(claim.part) else None])
+    for part in parts or _with_ways([rows & named for rows in nearby[:NEAREST]]):
+        for rows in _with_ways([of if any(whole) else None, *(rows & of for rows in nearby), of])[
+            : 3 if any(whole) else 8
+        ]:
+            if rows != part and not (part & rows and part - rows):  # a part of it, or what became of it
+                totals = ((total, rows.sums[c]) for c, total in part.sums.items() if rows.sums.get(c))
+                yield from ((quotient(*pair), part | rows) for pair in totals)
+    if parts and any(whole) and (any(claim.part) or any(whole.having("directions"))):
         return
-    if own and not all(own.ways):
-        nearby = [own | rows for rows in nearby[:NEAREST]]
-    for rows in nearby:
+    for rows in [own | rows for rows in nearby[:NEAREST]] if own else nearby:
         ends = (rows.transactions[0].amount, rows.transactions[-1].amount)  # what came back of the first payment
-        for pair in (*_steps(rows), ends):
+        for pair in islice(_steps(rows), 1) if own and len(own) > 1 and not all(own.ways) else (*_steps(rows), ends):
             if (larger := max(pair)) != min(pair):
                 ratio = quotient(min(pair), larger)
-                yield from ((ratio, rows), (_rest(ratio), rows))
+                yield from ((ratio, rows), (difference(Decimal(1), ratio), rows))
 
 
-def _rest(share: Decimal) -> Decimal:
-    return difference(Decimal(1), share) if share <= 1 else 1 - share
-
-
-def durations(claim: Time, ledger: Ledger, own: Group | None, nearby: Sequence[Group]) -> Candidates:
-    """In the claim's unit. Days may be counted with or without the first, and months by the calendar."""
-    is_bound, unit = claim.value.is_bound, DAYS[claim.unit]
-    if claim.op == "apart":
-        sets = [own] if own and len(own) > 1 else nearby
-        for rows in sets:
-            yield from ((Decimal((b - a).days) / unit, rows) for a, b in (rows.span, *pairwise(rows.days)))
-        return
+def durations(claim: Time, own: Group | None, nearby: Sequence[Group]) -> Candidates:
+    """In the claim's unit. Days may be counted with or without the first, or as business days."""
+    unit, is_a_set = DAYS[claim.unit], own is not None and len(own) > 1
     if claim.op != "lag":
-        spanned = [own, *(rows for rows in nearby if not own - rows)] if own and len(own) > 1 else nearby
-        if is_bound:
-            spanned = [rows for rows in spanned[: NEAREST * 2] if len(rows) > 1]
-        for rows in spanned:
-            length = (rows.span[1] - rows.span[0]).days
-            yield from ((days / unit, rows) for days in (length + 1, length, length if own else len(rows.days)))
-            if claim.unit == "month":
-                yield Decimal(len(rows.by("month"))), rows
-    if claim.op == "lag" or is_bound or not own or len(own) == 1:
-        yield from ((Decimal(days) / unit, rows) for days, rows in _lags(claim, ledger, own, nearby))
+        for rows in (
+            [own]
+            if own and is_a_set
+            else [rows for rows in nearby if len(rows) > 1][: 2 if claim.value.is_bound else 6]
+        ):
+            first, length = rows.span[0], (rows.span[1] - rows.span[0]).days
+            weekdays = sum((first.weekday() + n) % 7 < 5 for n in range(length + 1)) if unit == 1 else length
+            yield from ((days / unit, rows) for days in (length + 1, length, weekdays))
+    if claim.op == "lag" or claim.value.is_bound or not is_a_set:
+        yield from ((Decimal(days) / unit, rows) for days, rows in _lags(claim, own, nearby))
 
 
-def _lags(claim: Time, ledger: Ledger, own: Group | None, nearby: Sequence[Group]) -> Iterator[tuple[float, Group]]:
-    is_lag, relation = claim.op == "lag", claim.value.relation
-    if own and (len(own) == 1 or not claim.value.is_bound):  # from what was just spoken of, or the latest receipt
-        others = [rows - own for rows in nearby if rows - own]
-        for rows in [*others[:NEAREST], *(rows.ways[0] for rows in others[: NEAREST * 2 if is_lag else 0])]:
-            earlier = [day for day in rows.days if day <= own.span[0]]
-            yield from ((abs((own.span[0] - day).days), own) for day in earlier[-1:] + earlier[:1] or rows.days[:1])
-    elif own and (earlier := [day for rows in nearby[:NEAREST] for day in (rows - own).days if day <= own.span[0]]):
-        yield (own.span[1] - max(earlier)).days, own  # all of them within that time
-    if own and len(own) == 1 and not claim.value.is_bound:
-        return
-    for rows in [rows for rows in nearby if lags(rows)][:2]:  # from each receipt to what went on
-        found: Sequence[float] = lags(rows)
-        if "<" in relation:
-            found = [max(found)] if own else [max(found), median(found)]
-        elif ">" in relation:
-            found = [min(found)]
-        yield from ((days, rows) for days in found)
-    if is_lag or not own:
-        for rows in nearby[: None if is_lag else 1]:
-            yield from (((b - a).days, rows) for a, b in (rows.span, *pairwise(rows.days)) if a != b)
-    if is_lag and nearby:  # three months after the account was opened
-        months = (dt.date(day.year, day.month, 15) for day in ledger.quoted_days if day.year and 1 <= day.month <= 12)
+def _lags(claim: Time, own: Group | None, nearby: Sequence[Group]) -> Iterator[tuple[int, Group]]:
+    """From what was just spoken of, from each receipt to what went on, or from one row to the next."""
+    if own and (len(own) == 1 or not claim.value.is_bound):
+        for rows in filter(None, (part - own for near in nearby[: NEAREST + 1] for part in (near, near.ways[0]))):
+            earlier = [day for day in rows.days if day <= own.span[0]] or rows.days[:1]
+            yield from ((abs((own.span[0] - day).days), own) for day in (earlier[-1], earlier[0]))
+        if len(own) == 1 and not claim.value.is_bound:
+            return
+    for rows in [rows for rows in nearby if lags(rows)][:2]:
+        extremes = {"<": [max(lags(rows))], ">": [min(lags(rows))]}
+        yield from ((days, rows) for days in extremes.get(claim.value.relation[0], lags(rows)))
+    for rows in [own or nearby[0], *nearby[:NEAREST]] if claim.op == "lag" and nearby else ():
+        yield from (((b - a).days, rows) for a, b in (rows.span, *pairwise(rows.days)) if a != b)
+    if claim.op == "lag" and nearby:  # three months after the account was opened
+        months = (
+            dt.date(day.year, day.month, 15) for day in nearby[0].ledger.quoted_days if day.year and 0 < day.month < 13
+        )
         yield from (((nearby[0].span[0] - month).days, nearby[0]) for month in months)

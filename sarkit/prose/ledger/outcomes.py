@@ -4,50 +4,49 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from sarkit.prose.draft.claims import (
-    ALL,
-    Figure,
-    Flag,
-    OfRows,
-    Period,
-    Qualifier,
-    Query,
-    Quoted,
-    Rows,
-    Share,
-    Time,
-)
-from sarkit.prose.draft.mentions import Date, Mention, Number, Sentence
+from sarkit.prose.draft.claims import ALL, Figure, OfRows, Qualifier, Query, Quoted, Rows
+from sarkit.prose.draft.mentions import AnyMention, Date, Number, Sentence
 from sarkit.prose.ledger.index import Group
-from sarkit.prose.ledger.judge import Ruling, Status, judge
+from sarkit.prose.ledger.judge import Status, judge
 from sarkit.prose.ledger.paraphrase import paraphrase
 from sarkit.prose.ledger.readings import Judged
-from sarkit.prose.ledger.wording import COUNTED, Wording
+from sarkit.prose.ledger.wording import Wording
 
 SLOT_KINDS = {"ids": "anchor", "days": "date", "periods": "date", "directions": "direction", "channels": "channel"}
-SOURCE_KINDS = {
-    "subject": "subject",
-    "account": "subject",
-    "anchor": "anchor",
-    "day": "date",
-    "window": "date",
-    "weekday": "date",
+# What a claim measures -> its kind. Any other is of a name, an amount or a number.
+KINDS = {
+    **{"sum": "total", "flag": "reason", "share": "share", "anchor": "anchor"},
+    **dict.fromkeys(("subject", "account"), "subject"),
+    **dict.fromkeys(("period", "window", "weekday", "date"), "date"),
+    **dict.fromkeys(("lag", "either"), "duration"),
+    **dict.fromkeys(("count", "day", "place", "party", "sender", "receiver"), "count"),
 }
-CLAIM_KINDS = {Period: "date", Time: "duration", Share: "share", Flag: "reason"}
 
 
 @dataclass(slots=True, eq=False)
 class Claim:
     kind: str
     sentence: Sentence
-    mention: Mention
+    mention: AnyMention
     status: Status
     rows: Group
     query: Query | None = None  # none for a date or a name that only says which rows are meant
     expected: Decimal | None = None
     negated: bool = False
-    said: Rows = ALL  # what its clause says of the rows
+    said: Rows = ALL  # what its sentence says of the rows
+    among: str = ""  # which of the draft's sets they were taken from
+    slot: str = ""  # of a date or a name, in `Rows`
+    guessed: bool = False  # the words allow other rows or another measure
     doubt: str = ""  # what was not read, or not checked
+
+    @property
+    def op(self) -> str:
+        return self.query.op if self.query else ""
+
+    @property
+    def holds(self) -> bool:
+        """Whether it is true as it was read, with or without a tick."""
+        return self.status == "confirmed" or (self.status == "unsupported" and not self.certain)
 
     @property
     def certain(self) -> bool:
@@ -56,7 +55,7 @@ class Claim:
 
     @property
     def read_as(self) -> str:
-        return paraphrase(self.kind, self.query, self.said)
+        return paraphrase(self.kind, self.query, self.said, self.among)
 
     @property
     def quote(self) -> str:
@@ -74,7 +73,7 @@ class Claim:
     @property
     def detail(self) -> str:
         """What is wrong with the claim. It is empty when the claim is true."""
-        return "" if self.status == "confirmed" else self.explanation
+        return "" if self.holds else self.explanation
 
     @property
     def explanation(self) -> str:
@@ -91,19 +90,25 @@ class Claim:
 
 
 def of_statement(sentence: Sentence, item: Judged) -> Claim:
-    statement, query, (status, rows, expected) = item
-    mention, kind = statement.mention, _kind(query, statement.mention)
+    statement, query, (status, rows, expected, guessed) = item
+    mention = statement.mention
+    kind = KINDS.get(query.op) or (
+        "amount" if mention.kind == "amount" else "number" if isinstance(mention, Number) else "party"
+    )
     if isinstance(query, Quoted) and query.op == "holder" and query.value[1] in rows.ledger.accounts:
         kind = "subject"
     if statement.negated:
         status = "contradicted" if item.ruling.holds else "confirmed"
-    elif status == "contradicted" and isinstance(query, OfRows) and (other := _in_any_currency(query, rows)).holds:
-        kind, (_, rows, expected) = "currency", other
+    elif status == "contradicted" and isinstance(query, OfRows):
+        other = judge(query._replace(value=query.value._replace(currencies=())), rows.ledger, rows)
+        if other.holds:
+            kind, rows, expected = "currency", other.rows, other.expected
     if status == "contradicted" and statement.vague and kind != "currency":
         status = "unsupported"
-    return Claim(
-        kind, sentence, _part_to_quote(mention, status, rows), status, rows, query, expected, statement.negated
-    )
+    if isinstance(query, Figure) and isinstance(mention, Number) and query.value.is_bound and not mention.hedge:
+        guessed = True  # "five branches" was taken as five or more
+    quoted = _part_to_quote(mention, status, rows)
+    return Claim(kind, sentence, quoted, status, rows, query, expected, statement.negated, guessed=guessed)
 
 
 def of_qualifier(sentence: Sentence, qualifier: Qualifier, status: Status, rows: Group) -> Claim:
@@ -111,29 +116,13 @@ def of_qualifier(sentence: Sentence, qualifier: Qualifier, status: Status, rows:
     kind = SLOT_KINDS.get(slot, "party")
     if slot == "parties" and status == "contradicted" and rows & rows.ledger.select(Rows(memos=(item.name,))):
         kind = "direction"  # the right party, on the wrong side
-    return Claim(kind, sentence, _part_to_quote(mention, status, rows), status, rows)
+    return Claim(kind, sentence, _part_to_quote(mention, status, rows), status, rows, slot=slot)
 
 
-def _part_to_quote(mention: Mention, status: Status, rows: Group) -> Mention:
+def _part_to_quote(mention: AnyMention, status: Status, rows: Group) -> AnyMention:
     """A period as a whole or, if it is false, the end of it that is."""
     if not (isinstance(mention, Date) and mention.until):
         return mention
     if status != "contradicted" or not rows:
         return Date(mention.start, mention.until.end, mention.readings, mention.until)
     return mention.until if any(day.fits(rows.span[0]) for day in mention.readings) else mention
-
-
-def _in_any_currency(query: OfRows, rows: Group) -> Ruling:
-    return judge(query._replace(value=query.value._replace(currencies=())), rows.ledger, rows)
-
-
-def _kind(query: Query, mention: Mention) -> str:
-    if isinstance(query, Figure):
-        if query.op == "sum":
-            return "total"
-        return "count" if query.op in ("count", *COUNTED) else "amount"
-    if isinstance(query, Quoted):
-        if not isinstance(mention, Number):
-            return SOURCE_KINDS.get(query.op, "party")
-        return SOURCE_KINDS.get(query.op, "amount" if mention.kind == "amount" else "number")
-    return CLAIM_KINDS.get(type(query), "amount")

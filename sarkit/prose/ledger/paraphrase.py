@@ -2,7 +2,7 @@
 
 import calendar
 
-from sarkit.prose.draft.claims import Figure, Flag, OfRows, Query, Quoted, Rows, Share, Time
+from sarkit.prose.draft.claims import Figure, Flag, Query, Quoted, Rows, Share, Time
 from sarkit.prose.draft.mentions import Day
 
 MEASURES = {
@@ -10,6 +10,7 @@ MEASURES = {
     "every": "the amount of each of",
     "sum": "the sum of",
     "mean": "the average of",
+    "median": "the median of",
     "monthly": "the monthly average of",
     "min": "the smallest of",
     "max": "the largest of",
@@ -20,10 +21,8 @@ MEASURES = {
     "sender": "the number of senders of",
     "receiver": "the number of payees of",
     "period": "the first and last day of",
-    "span": "the time from the first to the last of",
     "either": "the time taken by",
     "lag": "the time that passed before",
-    "apart": "the time between",
     "net": "money in less money out, of",
     "difference": "a difference between figures of",
 }
@@ -36,18 +35,17 @@ SOURCES = {
     "window": "the period that the ledger covers",
     "weekday": "a day of the week",
 }
-NOUNS = {("in",): "credits", ("out",): "debits"}
+NOUNS = {"in": "credits", "out": "debits"}
 ROLES = {"sender": "from", "receiver": "to", "": "with"}
 RELATIONS = {"<": "under", "<=": "up to", ">": "over", ">=": "at least"}
 
 
-def paraphrase(kind: str, query: Query | None, said: Rows) -> str:
-    """`said` is what the claim's clause says of its rows."""
-    rows = rows_in_words(query.rows if isinstance(query, OfRows) else said)
+def paraphrase(kind: str, query: Query | None, said: Rows, among: str) -> str:
+    rows = ", among ".join(filter(None, (rows_in_words(said), among)))
     if query is None:
         return f"the {'id' if kind == 'anchor' else kind} of {rows}"
     if isinstance(query, Quoted):
-        return SOURCES.get(query.op, "something that the profile or a memo says")
+        return SOURCES.get(query.op, "something that the case holds")
     if isinstance(query, Flag):
         return f'the red flag "{query.name}"'
     if isinstance(query, Share):
@@ -59,7 +57,7 @@ def paraphrase(kind: str, query: Query | None, said: Rows) -> str:
 
 
 def rows_in_words(rows: Rows) -> str:
-    parts = [" or ".join(rows.channels), NOUNS.get(rows.directions, "transactions"), ", ".join(rows.ids)]
+    parts = [" or ".join(rows.channels), NOUNS.get("".join(rows.directions), "transactions"), ", ".join(rows.ids)]
     parts += [f"{RELATIONS.get(size.relation, 'of')} {size.number:,f}" for size in rows.sizes]
     parts += [f"{ROLES[side.role]} account {side.names[0]}" for side in rows.accounts]
     parts += [f"{ROLES[party.role]} {party.name}" for party in rows.parties]

@@ -18,7 +18,7 @@ NARRATIVE = """\
 **Aster Holdings SA** sent two wires totaling $207,500, an average of $103,750.
 
 The owner was born on June 3, 1971. It paid $118,900 on March 31 [FT-5530].
-Wires made up 97.6% of credits. The ledger holds seven transactions.
+Wires made up 97.6% of credits. There were seven transactions.
 """
 
 
@@ -101,14 +101,14 @@ def test_a_word_file_is_shown_without_markdown(cli, root, tmp_path):
     document = docx.Document()
     document.add_heading("What")
     document.add_paragraph("# of deposits: see below")
-    document.add_paragraph("It banked $9,400", "List Number").add_run("3").font.superscript = True
+    document.add_paragraph("It deposited $9,400", "List Number").add_run("3").font.superscript = True
     document.save(tmp_path / "a.docx")
     cli("verify", root / "data/examples/cases.jsonl", tmp_path / "a.docx", "--report", tmp_path / "page.html")
     page = Page((tmp_path / "page.html").read_text(encoding="utf-8"))
     assert [page.text(f"p1-l{n}")[1:] for n in (1, 2, 3)] == [
         "What",
         "# of deposits: see below",
-        "1. It banked $9,400³✓1",
+        "1. It deposited $9,400³✓1",
     ]
 
 
@@ -151,7 +151,7 @@ def test_a_long_sum_has_every_term_once(tie_out, broker):
     wire = broker.transactions[1]
     rows = tuple(wire.model_copy(update={"id": f"T{n:03}", "ref": f"FT-{n}"}) for n in range(1, 301))
     case = broker.model_copy(update={"transactions": (*rows, broker.transactions[2].model_copy(update={"id": "T301"}))})
-    *_, page = tie_out("The ledger holds 301 transactions. Credits totaled $36,000,000.", case=case)
+    *_, page = tie_out("There were 301 transactions. Credits totaled $36,000,000.", case=case)
     sets = page.text().partition("Sets of rows")[2].partition("The rows behind")[0]
     assert "In, 300 rows: $36,000,000, as in Set 2" in sets
     assert re.findall(r"(FT-\d+) \$120,000", sets) == [t.ref for t in rows]
@@ -172,7 +172,7 @@ def test_users_text_stays_text(tie_out, broker):
     first = broker.transactions[0].model_copy(update={"ref": trap, "memo": trap, "receiver": trap})
     subject = broker.subject.model_copy(update={"name": trap, "profile": trap})
     case = broker.model_copy(update={"id": trap, "subject": subject, "transactions": (first,)})
-    *_, page = tie_out(f"{trap} \ud800 It paid $1,320.50.", case=case)
+    *_, page = tie_out(f"{trap} \ud800\n\nIt paid $1,320.50.", case=case)
     assert "img" not in {element["tag"] for element in page.elements}
     assert page.text("p1-r0").count(trap) == 3
 

@@ -211,7 +211,7 @@ def test_extreme_numbers_and_dates_in_real_sentences_get_a_score(cafe, score, go
         ("The deposits came to $96,000 a year.", False),
         ("The total is $8,000.", False),
         ("The cash deposits ranged from $8,000 to $9,750.", False),
-        ("Whatever the profile says, it deposited $8,000 in cash.", False),
+        ("Whatever the profile expects, it deposited $8,000 in cash.", False),
     ],
 )
 def test_a_figure_of_the_profile_confirms_only_a_statement_about_the_profile(cafe, text, holds):

@@ -157,9 +157,8 @@ SEVERAL_FINDINGS = {
     "T002 and T005 were $87,500 and $120,000, respectively.": ["amount", "amount"],
     "It received $120,000 on April 9 and $87,500 on March 30 [T002, T005].": ["date", "date"],
     "The customer sent $120,000 to Aster Holdings SA [T002].": ["direction", "direction"],
-    "The largest sum is $121,000.": ["amount", "amount"],  # no row has it, and another row is the largest
-    "$118,400 went to Dogwood on March 31.": ["party", "date"],  # Dogwood was paid on another day
 }
+DOUBTFUL = {"Only $3,850 stayed behind.", "The wires ran from March 30 to April 11.", "The wires came in June 2026."}
 UNSUPPORTED = [
     ("May 4, 2026", "Date of report: May 4, 2026"),
     ("07/14/1981", "The owner (DOB 07/14/1981) signs alone."),
@@ -186,14 +185,15 @@ def test_a_true_statement_raises_no_alarm(broker, sentence):
 @pytest.mark.parametrize(("kind", "sentence"), FALSE)
 def test_a_false_statement_is_found_alone_and_in_a_report(broker, kind, sentence):
     assert [finding.kind for finding in verify(broker, sentence)] == SEVERAL_FINDINGS.get(sentence, [kind])
-    assert aml_reward(broker, broker.assessment, f"{reference_draft(broker)}\n\n{sentence}").total < 0.85
+    total = aml_reward(broker, broker.assessment, f"{reference_draft(broker)}\n\n{sentence}").total
+    assert 0.85 < total < 0.9 if sentence in DOUBTFUL else total < 0.85
 
 
 @pytest.mark.parametrize(("quote", "sentence"), UNSUPPORTED)
 def test_what_the_case_cannot_say_is_no_finding_but_costs_reward(broker, quote, sentence):
     checked = check_claims(broker, sentence)
     assert checked.findings == []
-    assert [claim.quote for claim in checked.claims if claim.status == "unsupported"] == [quote]
+    assert [claim.quote for claim in checked.claims if not claim.holds] == [quote]
     assert aml_reward(broker, broker.assessment, f"{reference_draft(broker)}\n\n{sentence}").total < 0.85
 
 

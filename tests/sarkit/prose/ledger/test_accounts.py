@@ -107,7 +107,7 @@ PAIRS = [
 def test_a_claim_is_judged_on_the_accounts_that_it_names(text, true, false, write):
     claims = check_claims(CASE, write(text.format(true))).claims
     assert claims
-    assert [(claim.quote, claim.detail) for claim in claims if claim.status != "confirmed"] == []
+    assert [(claim.quote, claim.detail) for claim in claims if not claim.holds] == []
     assert verify(CASE, write(text.format(false)))
 
 
@@ -121,7 +121,7 @@ def test_the_wrong_account_is_quoted_with_the_right_one_and_not_also_confirmed()
 def test_a_ledger_cannot_say_who_deposited_into_anothers_account():
     checked = check_claims(CASE, "Dana Okafor deposited $9,400 on March 2.")
     assert checked.findings == []
-    assert [claim.quote for claim in checked.claims if claim.status == "unsupported"] == ["Dana Okafor"]
+    assert [claim.quote for claim in checked.claims if not claim.holds] == ["Dana Okafor"]
 
 
 def test_a_total_that_holds_transfers_between_the_accounts_says_so():

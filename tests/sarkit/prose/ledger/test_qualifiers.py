@@ -84,6 +84,6 @@ def test_changing_one_qualifier_turns_the_ruling(figure, language, seed, qualifi
     amounts = [row["amount"] for row in rows if all(row[name] == said[name] for name in CHOICES)]
     assume(len(amounts) > 1)
     value = FIGURES[figure][0](amounts)
-    assert {claim.status for claim in check_claims(case, render(figure, value, said, language)).claims} == {"confirmed"}
+    assert {claim.holds for claim in check_claims(case, render(figure, value, said, language)).claims} == {True}
     changed = said | {qualifier: rng.choice([other for other in CHOICES[qualifier] if other != said[qualifier]])}
     assert check_claims(case, render(figure, value, changed, language)).findings
