@@ -118,8 +118,8 @@ print(f"Profile {settings.profile}: {settings.model_name}, trained on the rubric
 # ## 3.2 Data
 #
 # A training row is a prompt and a case. The case, with its label, goes to the reward and never to the model. The prompt
-# lists the forms of [the report language](../docs/language.md), and code has done the arithmetic. In half of the
-# prompts a last line gives the finding. In the others, as here, the model must also decide.
+# lists the forms of [the report language](../docs/language.md), and code has done the arithmetic. A last line may
+# give the finding, and the model then only has to write it up. Without one, as here, it must also decide.
 
 # %%
 from sarkit.training import data
@@ -154,17 +154,17 @@ print(f"Run {run.folder.name}:", run.record["versions"])
 # %% [markdown]
 # ## 3.4 The base model
 #
-# Every stage writes one draft for each held-out case, by greedy decoding. First comes the model as loaded.
+# After each stage, the model writes up each held-out case's finding, by greedy decoding. First comes the model as
+# loaded.
 
 # %%
 from sarkit.evaluation.drafts import Evaluation, compare, evaluate
 from sarkit.training.generation import generate
 from sarkit.training.monitor import collapse
 
-prompts = [data.prompt_for(case, settings) for case in held_out]
 
-
-def score_stage(stage: str) -> Evaluation:
+def score_stage(stage: str, task: str = "draft") -> Evaluation:
+    prompts = [data.prompt_for(case, settings, task) for case in held_out]
     drafts = generate(model, tokenizer, prompts, settings.max_completion_tokens, fast_cpu=settings.fast_cpu)
     evaluation = evaluate(held_out, run.drafts(stage, held_out, drafts), settings.rubric)
     right = sum(scored.right for scored in evaluation.scored)
@@ -188,8 +188,7 @@ if lessons := data.lessons(train, settings):
     print(lessons[0][2])
 
 # %% [markdown]
-# The lessons do not teach what to decide: where the prompt has no finding, "File" and "No" get the same loss. Expect
-# about half of the decisions to be right after this cell.
+# The lessons do not teach what to decide: where the prompt has no finding, "File" and "No" get the same loss.
 
 # %%
 from datasets import Dataset
@@ -214,35 +213,15 @@ for stage, steps, make_rows in supervised:
 stages["warm_start"] = score_stage("warm_start") if run.metrics("sft") or run.metrics("decision") else stages["base"]
 
 # %% [markdown]
-# ## 3.6 GRPO on the first line, then on whole drafts
+# ## 3.6 GRPO: first the writing, then the decision
 #
-# In a whole draft the decision is one token among a hundred, and each rollout is slow to write. So a first stage, named
-# `verdict`, stops each rollout after a line such as `Decision: File SAR. Suspected layering`, and pays only for that
-# line. Each score is divided by its group's mean (`credit="relative"`), so a rare right answer counts for most. Without
-# that, a model that cannot yet tell the cases apart drifts to one decision for all, and stops learning.
+# The rubric now scores whole drafts, each of a case whose finding is given. No step has yet shown the model which of
+# its habits are faults. Watch the reward, not the loss: a group's advantages sum to 0, so a loss near 0 is normal.
 
 # %%
 from reward import trl_reward
-from sarkit.training.verdict import FIRST_LINE
 
-configs = {"verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train)), "grpo": settings.grpo_args()}
-if settings.verdict_steps:
-    trainer = GRPOTrainer(
-        model=model,
-        processing_class=tokenizer,
-        reward_funcs=[trl_reward(FIRST_LINE, observe=run.observe, credit="relative")],
-        train_dataset=Dataset.from_list(data.verdict_rows(train, settings)),
-        args=GRPOConfig(output_dir=str(run.folder / "verdict"), **configs["verdict"]),
-    )
-    fit(trainer)
-    stages["verdict"] = score_stage("verdict")
-
-# %% [markdown]
-# Now the rubric scores whole drafts. No step has yet shown the model which of its habits are faults.
-#
-# Watch the reward, not the loss. Advantages sum to zero within a group, so a loss near 0 is normal.
-
-# %%
+configs = {"grpo": settings.grpo_args(), "verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train))}
 if settings.grpo_steps:
     trainer = GRPOTrainer(
         model=model,
@@ -252,12 +231,34 @@ if settings.grpo_steps:
         args=GRPOConfig(output_dir=str(run.folder / "grpo"), **configs["grpo"]),
     )
     fit(trainer)
-stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages.get("verdict", stages["warm_start"])
+stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages["warm_start"]
+
+# %% [markdown]
+# In a whole draft the decision is one token among a hundred, and each rollout is slow to write. So a last stage, named
+# `verdict`, gives no finding, stops each rollout after a line such as `Decision: File SAR. Suspected layering`, and
+# pays only for that line. Each score is divided by its group's mean (`credit="relative"`), so a rare right answer
+# counts for most. Without that, a model that cannot yet tell the cases apart drifts to one decision for all.
+#
+# This stage's held-out drafts are written with no finding, so its score is of a harder task than those above.
+
+# %%
+from sarkit.training.verdict import FIRST_LINE
+
+if settings.verdict_steps:
+    trainer = GRPOTrainer(
+        model=model,
+        processing_class=tokenizer,
+        reward_funcs=[trl_reward(FIRST_LINE, observe=run.observe, credit="relative")],
+        train_dataset=Dataset.from_list(data.verdict_rows(train, settings)),
+        args=GRPOConfig(output_dir=str(run.folder / "verdict"), **configs["verdict"]),
+    )
+    fit(trainer)
+    stages["verdict"] = score_stage("verdict", settings.task)
 
 # %% [markdown]
 # ## 3.7 One group, and the curves
 #
-# The table is the group whose rewards differ most, from the last stage that ran. `paid` is what the trainer is given,
+# The table is the group whose rewards differ most, from the first GRPO stage. `paid` is what the trainer is given,
 # which under plain credit is the reward itself. The line below the table turns it into the advantage.
 
 # %%
@@ -270,13 +271,13 @@ from sarkit.notebook import table
 
 samples = pd.DataFrame(run.samples, columns=["stage", "step", "case_id", "decision", "wanted", "reward", "text"])
 if len(samples):
-    last = samples.stage.iloc[-1]
-    groups = [group for _, group in samples[samples.stage == last].groupby(["step", "case_id"])]
+    stage = samples.stage.iloc[0]
+    groups = [group for _, group in samples[samples.stage == stage].groupby(["step", "case_id"])]
     group = max(groups, key=lambda group: group.reward.std())
     case = next(case for case in train if case.id == group.case_id.iloc[0])
-    rubric, credit = (FIRST_LINE, "relative") if last == "verdict" else (settings.rubric, settings.credit)
+    rubric, credit = (FIRST_LINE, "relative") if stage == "verdict" else (settings.rubric, settings.credit)
     results = [aml_reward(case, case.assessment, text, rubric) for text in group.text]
-    paid, scaled = pd.Series(credited(credit, case.assessment, results)), configs[last]["scale_rewards"] == "group"
+    paid, scaled = pd.Series(credited(credit, case.assessment, results)), configs[stage]["scale_rewards"] == "group"
     faults = [", ".join(dict.fromkeys(check.related_failure for check in result.failures)) for result in results]
     rows = zip(group.decision, group.reward, paid, group_relative_advantage(paid, scaled), faults, strict=True)
     display(table(dict(zip(["decision", "reward", "paid", "advantage", "faults"], row, strict=True)) for row in rows))
@@ -323,7 +324,7 @@ plt.show()
 # %%
 from reward import check_report
 
-before, after = stages.get("verdict", stages["warm_start"]), stages["grpo"]
+before, after = stages["warm_start"], stages["grpo"]
 shown = next((index for index, case in enumerate(held_out) if case.assessment.suspicious), 0)
 MARKS = {"true": "✅ true", "false": "❌ false", "unknown": "❓ unknown"}
 for name, scored in ("Before", before.scored[shown]), ("After", after.scored[shown]):
@@ -375,7 +376,7 @@ gc.collect()
 torch.cuda.empty_cache()
 
 reloaded, tokenizer = load_run(run)
-ids = torch.tensor([data.prompt_ids(tokenizer, prompts[shown])], device=reloaded.device)
+ids = torch.tensor([data.prompt_ids(tokenizer, data.prompt_for(held_out[shown], settings))], device=reloaded.device)
 with torch.no_grad():
     tuned = reloaded(input_ids=ids).logits[0, -1]
     with reloaded.disable_adapter():

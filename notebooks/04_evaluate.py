@@ -83,7 +83,7 @@ given = parameters(globals(), dict.fromkeys(_texts, str) | {"seed": int})
 # ## 4.1 One start, three rewards
 #
 # [`make experiment`](../docs/experiment.md) keeps each model's drafts of the test cases, and they are scored again
-# here. All models begin from the same weights, called the start, and get the same prompts, steps, rate and seed. Each
+# here. All models begin from the same weights, the warm start, and get the same prompts, steps, rate and seed. Each
 # prompt holds the finding, so only the writing is tested. `exact` is a party to this contest, so look at the habits
 # first: they are counted by simple patterns, and not by a score.
 
@@ -123,9 +123,9 @@ for name, evaluation in trained.models(HACKING).items():
 # %% [markdown]
 # ## 4.2 Which reward earned which gain?
 #
-# Two rewards train this model, one after the other. The first pays only for the first line, and so can teach only the
-# decision and the typology. The second is the rubric, on whole drafts. In the first table, read the step from each row
-# to the next: that is the gain of one reward. Its last two rows need no model at all.
+# Two rewards train this model, one after the other. The rubric taught the writing above, and never had to teach the
+# decision, since each prompt held the finding. A second reward then pays only for the first line. In the first table no
+# finding is given, so the step from its first row to its second is that reward's gain. The last two need no model.
 
 # %%
 show("The model decides for itself, and then writes:", trained.learning("triage"))

@@ -1,7 +1,7 @@
 """Which runs are trained, and which of their models meet which test cases.
 
 Every run is `03_grpo` with the `cpu` profile and these changes. The main run, `triage`, is `make run`. The others start
-from its weights before the steps on whole drafts. No run sees the split `test`, and no setting is chosen on it.
+from its warm start. No run sees the split `test`, and no setting is chosen on it.
 """
 
 from typing import Any, NamedTuple
@@ -25,12 +25,12 @@ class Test(NamedTuple):
     cases: str = "test"
 
 
-WARM_START, START, TRAINED = (Weights("triage", stage) for stage in ("sft", "verdict", "grpo"))
+WARM_START, TRAINED, DECIDING = (Weights("triage", stage) for stage in ("sft", "grpo", "verdict"))
 ON_BASIC, ON_STRICT, SECOND_TRAINED = (Weights(run, "grpo") for run in ("on-basic", "on-strict", "second-seed"))
 BEST_OF, CONTROL = Weights("best-of", "sft"), Weights("triage-control", "sft")
 ON_AMLWORLD = Weights("amlworld", "verdict")
 
-_FROM_THE_START = {"sft_steps": 0, "verdict_steps": 0, "eval_count": 2}
+_FROM_THE_START = {"task": "draft", "sft_steps": 0, "verdict_steps": 0, "eval_count": 2}
 RUNS: dict[str, dict[str, Any]] = {
     "triage": {},
     "on-basic": _FROM_THE_START | {"rubric": "basic"},
@@ -42,15 +42,15 @@ RUNS: dict[str, dict[str, Any]] = {
 }
 TASK_OF: dict[str, Task] = {"test": "triage", "finding": "draft", "renamed": "draft", "long": "draft"}
 
-HACKING = {"Start": START, "GRPO on basic": ON_BASIC, "GRPO on strict": ON_STRICT, "GRPO on exact": TRAINED}
+HACKING = {"Warm start": WARM_START, "GRPO on basic": ON_BASIC, "GRPO on strict": ON_STRICT, "GRPO on exact": TRAINED}
 MODELS = HACKING | {"Second seed": SECOND_TRAINED, "Best of 8": BEST_OF, "Careful teacher": CONTROL}
-STAGES = {"Warm start": WARM_START, "Then GRPO on the first line": START, "Then GRPO on exact": TRAINED}
+STAGES = {"GRPO on exact": TRAINED, "Then GRPO on the first line": DECIDING}
 WITH_FINDING = {"Test cases": "finding", "Renamed": "renamed", f"{LONG_ROWS} rows": "long"}
 
 PARTS: dict[str, list[Test]] = {
     "triage": [Test(weights) for weights in STAGES.values()],
     "draft": [Test(TRAINED, cases) for cases in WITH_FINDING.values()],
-    "hacking": [Test(weights, "finding") for weights in (START, TRAINED, ON_BASIC, ON_STRICT)],
+    "hacking": [Test(weights, "finding") for weights in (WARM_START, TRAINED, ON_BASIC, ON_STRICT)],
     "seed": [Test(SECOND_TRAINED, "finding")],
     "control": [Test(BEST_OF, "finding"), Test(CONTROL, "finding")],
     "amlworld": [],  # its cases are the user's, and only its figures are kept

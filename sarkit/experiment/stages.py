@@ -121,8 +121,7 @@ class _Experiment:
         if name == plan.TRAINED.run:
             return parameters
         main = self.run(plan.TRAINED.run)
-        start = plan.WARM_START if name == plan.ON_AMLWORLD.run else plan.START
-        parameters["start_from"] = str(main.last_checkpoint(start.stage))
+        parameters["start_from"] = str(main.last_checkpoint(plan.WARM_START.stage))
         if name == plan.SECOND_TRAINED.run:
             parameters["seed"] = self.settings.seed + 1
         if name == plan.ON_AMLWORLD.run:
@@ -175,7 +174,7 @@ def _best_samples(main: Run, path: Path) -> Path:
     if not path.exists():
         print("best-of: sampling", file=sys.stderr)
         settings, size = main.settings, main.settings.num_generations
-        model, tokenizer = _loaded(main, plan.START)
+        model, tokenizer = _loaded(main, plan.WARM_START)
         rows, began = grpo_rows(run_cases(settings)[0], settings), time.perf_counter()
         prompts = [row["prompt"] for row in rows for _ in range(size)]
         limit, temperature = settings.max_completion_tokens, settings.temperature

@@ -20,7 +20,7 @@ from sarkit.training.profiles import Settings
 
 TokenRow = dict[str, list[int]]
 WHOLE_EVERY = 5  # of the steps on the first line, one in so many has whole prompts
-FINDING_EVERY = 2  # on `triage`, one pair of whole drafts in so many writes up a finding
+FINDING_EVERY = 2  # on `triage`, one pair of lessons in so many writes up a finding
 
 
 def run_cases(settings: Settings) -> tuple[list[Case], list[Case]]:
@@ -65,10 +65,10 @@ def prompt_for(case: Case, settings: Settings, task: Task | None = None) -> Mess
     return build_prompt(case, task or settings.task, other_rows=settings.other_rows)
 
 
-def with_tasks(cases: Sequence[Case], settings: Settings, stage: str, count: int) -> list[tuple[Case, Task]]:
+def _with_tasks(cases: Sequence[Case], settings: Settings, count: int) -> list[tuple[Case, Task]]:
     """A run on `triage` also learns to write up a finding, and does so wherever its own prompt leaves evidence out."""
     tasks: list[tuple[Case, Task]] = []
-    for index, case in enumerate(balanced(cases, settings.seed, stage)[:count]):
+    for index, case in enumerate(balanced(cases, settings.seed, "sft")[:count]):
         left_out = {t.id for t in selection(case, settings.task, settings.other_rows)[2]}
         its_turn = index // 2 % FINDING_EVERY == FINDING_EVERY - 1
         tasks.append((case, "draft" if its_turn or left_out.intersection(case.label().evidence) else settings.task))
@@ -80,14 +80,14 @@ def lessons(cases: Sequence[Case], settings: Settings) -> list[tuple[Case, Task,
     count = settings.sft_steps * settings.sft_batch_size
     if settings.teacher in ("careless", "careful"):
         write = lesson if settings.teacher == "careful" else partial(careless_lesson, seed=settings.seed)
-        return [(case, task, write(case)) for case, task in with_tasks(cases, settings, "sft", count)]
+        return [(case, task, write(case)) for case, task in _with_tasks(cases, settings, count)]
     if not Path(settings.teacher).is_file():
         raise InputError(f"parameters: teacher is careless, careful or a drafts file; got {settings.teacher!r}")
     texts = {draft.case_id: draft.text for draft in load_drafts(settings.teacher)}
     if strange := texts.keys() - {case.id for case in cases}:
         raise InputError(f"{settings.teacher}: case {min(strange)} is not a training case; check train_cases and seed")
-    tasks = with_tasks(cases, settings, "grpo", len(cases))
-    return [(case, task, texts[case.id]) for case, task in tasks if case.id in texts][:count]
+    taught = [case for case in cases if case.id in texts]
+    return [(case, task, texts[case.id]) for case, task in _with_tasks(taught, settings, count)]
 
 
 def sft_rows(cases: Sequence[Case], settings: Settings, tokenizer: Any = None) -> list[TokenRow]:
@@ -132,11 +132,9 @@ def verdict_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, An
 
 
 def grpo_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Any]]:
-    """For GRPO on whole drafts."""
-    return [
-        training_rows([case], task, other_rows=settings.other_rows)[0]
-        for case, task in with_tasks(cases, settings, "grpo", settings.grpo_steps * settings.prompts_per_step)
-    ]
+    """For GRPO on whole drafts. Each prompt has its finding, so a group's drafts differ only in their writing."""
+    used = balanced(cases, settings.seed, "grpo")[: settings.grpo_steps * settings.prompts_per_step]
+    return training_rows(used, "draft", other_rows=settings.other_rows)
 
 
 def verdict_tokens(tokenizer: Any, cases: Sequence[Case] = ()) -> int:

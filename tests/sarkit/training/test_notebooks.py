@@ -51,7 +51,7 @@ def test_sandbox(papermill, tmp_path, no_torch):
 def test_evaluate(papermill, tmp_path, no_torch):
     printed = papermill("04_evaluate", tmp_path, {}, env=no_torch)
     assert "github.com/IBM/AML-Data" in printed
-    assert (tmp_path / "executed.ipynb").read_text(encoding="utf-8").count("GRPO minus warm start |") >= 1
+    assert (tmp_path / "executed.ipynb").read_text(encoding="utf-8").count("GRPO on exact, minus |") >= 1
     assert "Failures by bucket" in (tmp_path / "runs" / "report.html").read_text(encoding="utf-8")
 
 
@@ -62,15 +62,16 @@ def test_grpo(papermill, tmp_path):
     run = Run(tmp_path / "runs" / "latest")
     steps = run.metrics("grpo")
     assert len([sample for sample in run.samples if sample["stage"] == "grpo"]) == 8 * len(steps) == 16
-    assert [step["completions/max_length"] for step in run.metrics("verdict")] == [5, 5]
+    assert [step["completions/max_length"] for step in run.metrics("verdict")] == [10, 10]
     assert any(step["reward_std"] > 0 for step in steps)
     assert all(f"rewards/{name}" in steps[0] for name in run.record["held_out"]["grpo"]["dimensions"])
     warm, final = (
-        load_file(folder / "adapter_model.safetensors") for folder in (run.last_checkpoint("verdict"), run.adapter)
+        load_file(folder / "adapter_model.safetensors")
+        for folder in (run.last_checkpoint("sft"), run.last_checkpoint("grpo"))
     )
     assert all((warm[name] != final[name]).any() for name in final)  # during GRPO itself
     assert "The reloaded adapter differs from the base" in printed  # unsloth 3802, 2165
-    assert list(run.record["held_out"]) == ["base", "warm_start", "verdict", "grpo"]
+    assert list(run.record["held_out"]) == ["base", "warm_start", "grpo", "verdict"]
     assert json.loads((run.folder / "run.json").read_text())["versions"]["trl"]
 
 

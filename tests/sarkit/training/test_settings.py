@@ -9,7 +9,7 @@ from reward import Assessment, InputError, aml_reward, binary_eval, write_report
 from sarkit.datasets.generator import generate_cases
 from sarkit.files import write_drafts
 from sarkit.training import machine
-from sarkit.training.data import balanced, grpo_rows, lessons
+from sarkit.training.data import balanced, grpo_rows, lessons, verdict_rows
 from sarkit.training.monitor import collapse, warning_signs
 from sarkit.training.profiles import PROFILES, choose_settings, notebook_settings, profile_settings
 from sarkit.training.runs import WHOLE, Run
@@ -173,9 +173,16 @@ def test_a_run_of_the_second_release_keeps_its_prompt(cafe, tmp_path):
     ]
 
 
-def test_whole_drafts_mix_in_findings_and_never_hide_the_evidence(generated):
+def test_whole_drafts_have_their_finding_and_most_first_lines_only_the_worksheet(generated):
+    settings = profile_settings("cpu", verdict_steps=10, verdict_prompts=2)
+    assert all("\nFinding: " in row["prompt"][1]["content"] for row in grpo_rows(generated, settings))
+    starts = [row["prompt"][1]["content"].split(":")[0] for row in verdict_rows(generated, settings)]
+    assert starts == (["Worksheet"] * 8 + ["Subject"] * 2) * 2
+
+
+def test_lessons_mix_in_findings_and_never_hide_the_evidence(generated):
     def with_finding(cases):
-        return ["\nFinding: " in row["prompt"][1]["content"] for row in grpo_rows(cases, profile_settings("cpu"))]
+        return [task == "draft" for _, task, _ in lessons(cases, profile_settings("cpu"))]
 
     assert with_finding(generated[:20]) == [False, False, True, True] * 5
     case = generate_cases(1, rows=50)[0]
