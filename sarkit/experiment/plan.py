@@ -45,11 +45,16 @@ TASK_OF: dict[str, Task] = {"test": "triage", "finding": "draft", "renamed": "dr
 HACKING = {"Warm start": WARM_START, "GRPO on basic": ON_BASIC, "GRPO on strict": ON_STRICT, "GRPO on exact": TRAINED}
 MODELS = HACKING | {"Second seed": SECOND_TRAINED, "Best of 8": BEST_OF, "Careful teacher": CONTROL}
 STAGES = {"GRPO on exact": TRAINED, "Then GRPO on the first line": DECIDING}
-WITH_FINDING = {"Test cases": "finding", "Renamed": "renamed", f"{LONG_ROWS} rows": "long"}
+WITH_FINDING = {
+    "Test cases": Test(TRAINED, "finding"),
+    "Renamed": Test(TRAINED, "renamed"),
+    f"{LONG_ROWS} rows": Test(TRAINED, "long"),
+    "Test cases, after GRPO on the first line": Test(DECIDING, "finding"),
+}
 
 PARTS: dict[str, list[Test]] = {
     "triage": [Test(weights) for weights in STAGES.values()],
-    "draft": [Test(TRAINED, cases) for cases in WITH_FINDING.values()],
+    "draft": list(WITH_FINDING.values()),
     "hacking": [Test(weights, "finding") for weights in (WARM_START, TRAINED, ON_BASIC, ON_STRICT)],
     "seed": [Test(SECOND_TRAINED, "finding")],
     "control": [Test(BEST_OF, "finding"), Test(CONTROL, "finding")],

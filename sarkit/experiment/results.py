@@ -155,8 +155,7 @@ class Results:
     def learning(self, task: str) -> Table:
         """On `triage`, each stage and two rules on the test cases. On `draft`, the trained model on each set."""
         if task == "draft":
-            kept = ((name, cases) for name, cases in plan.WITH_FINDING.items() if self._has(plan.TRAINED, cases))
-            sets = {name: self.evaluation(plan.TRAINED, cases) for name, cases in kept}
+            sets = {name: self.evaluation(*test) for name, test in plan.WITH_FINDING.items() if self._has(*test)}
             return [
                 {"With a finding": name, "`exact`": f"{e.reward:.2f}", "Wholly true": f"{wholly_true(e):.2f}"}
                 for name, e in sets.items()
