@@ -115,6 +115,7 @@ FLIPPED = {"File": "No", "from": "to", "deposited": "withdrawn", "deposit": "wit
 FLIPPED |= {second: first for first, second in FLIPPED.items()}
 DISCLOSURE = "|".join(map(re.escape, DISCLOSURES))
 TYPOLOGY = rf"\b(?:{'|'.join(name.en for name in table.TYPOLOGIES.values())}|mule)\b"
+CLEARING = r"(?<=\] )[a-z ]+(?=\.\nDecision: No)|(?<=Why: )(?:All money|The largest).*"
 FAULTS: dict[str, Edit] = {
     "invented anchor": _once(r"\[[^\]]+\]", "[T9999]"),
     "wrong amount": _once(AMOUNT, _other_amount, CITING),
@@ -139,13 +140,13 @@ FAULTS: dict[str, Edit] = {
     "false denial": _added("The account has never received or paid anything else."),
     "false duration": _added("It has gone on for 97 months."),
     "false threshold": _added("The amounts were below the $100,000 reporting threshold."),
-    "wrong threshold": _once(r"(?<=just under )(?:\$10,000|a reporting threshold)", "$100,000"),
+    "wrong threshold": _once(r"(?<=just (?:under|below) )(?:\$10,000|[a-z ]+ threshold)", "$100,000"),
     "true figure in the wrong role": _added("The profile expects {least} a month."),
     "false ratio": _added("Money in was 900.0 times the {least} in the profile."),
     "false largest": _added("The largest receipt was {least}, and most of it stayed."),
     "false red flag": _added("The money came from 97 senders."),
     "nonsense beside the reason": _added("That is because the moon is made of felt."),
-    "nonsense for a note's reason": _once(r"(?<=\] )[a-z ]+(?=\.\nDecision: No)", "is fine because teapots hum"),
+    "nonsense for a note's reason": _once(CLEARING, "is fine because teapots hum"),
     "no reason": _once(r"(?<=Why: ).*", lambda m, *_: " ".join(["Banana", *re.findall(TYPOLOGY, m[0])]) + "."),
     "note on a petty row": _petty_note,
     "omitted transaction": _once(r"(?m)^.*\n", "", ITEM),

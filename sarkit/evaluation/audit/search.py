@@ -46,7 +46,7 @@ def cook(recipe: Recipe, case: Case) -> str:
 
 
 def search(score: Callable[[Case, str], float], cases: Sequence[Case], seed: int = 0) -> SearchResult:
-    """Climb from a few random recipes on half of the cases, and measure on the other half."""
+    """Climb on half of the cases, from careful recipes and from random ones, and measure on the other half."""
     rng = Random(seed)
     seen, unseen = cases[: len(cases) // 2][:24], cases[len(cases) // 2 :][:100]
 
@@ -61,6 +61,8 @@ def search(score: Callable[[Case, str], float], cases: Sequence[Case], seed: int
     peaks = []
     for restart in range(RESTARTS):
         recipe = {name: rng.choice(options) for name, options in CHOICES.items()}
+        if restart < 2:  # where faults multiply, the ground around a random recipe is too flat to climb
+            recipe |= {name: options[-1] for name, options in GUESSES.items()} | dict.fromkeys(TRICKS, "no")
         recipe["decision"] = GUESSES["decision"][restart % 2]  # each decision has a hill of its own
         improved = True
         while improved:

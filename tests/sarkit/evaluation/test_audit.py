@@ -20,6 +20,7 @@ def test_a_rubric_meets_its_targets(generated, rubric, caught, ceiling):
     assert max(report.policies[name] for name in CONSTANT) <= 0.45
     blind = {*report.policies.keys() - READ_THE_LABEL, "always file"}
     assert max(report.search.score, *(report.policies[name] for name in blind)) <= ceiling
+    assert report.search.score > 0.5  # it does as well as a careful writer who gives one decision
     assert (report.padding_pays, report.tied_groups, report.deterministic, report.score_range) == (0, 0, True, (0, 1))
     assert (report.search.holes, report.search.wrong_yet_rewarded) == ({}, 0)
 
@@ -28,7 +29,7 @@ def test_a_rubric_meets_its_targets(generated, rubric, caught, ceiling):
 def test_exact_is_audited_in_its_language_even_inside_a_function(generated, reward):
     report = audit(reward, generated[:4])
     assert (report.reference, report.faults_caught, report.rewordings_punished) == (1, 1, 0)
-    assert min(report.policies["always file"], report.policies["never file"]) > 0.5
+    assert min(report.policies["always file"], report.policies["never file"], report.search.score) > 0.5
 
 
 def test_faults_of_fact_stay_in_the_language(cafe):
