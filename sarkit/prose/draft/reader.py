@@ -27,9 +27,7 @@ RANKS = {"second": 2, "third": 3}
 ONE_OF = re.compile(r"\b(?:one of|among) (?:the|its|his|her) $")
 OF_THE_WHOLE = re.compile(r" (?:of|the) (?:(?!\b(?:was|were|went|left|came|is|are)\b)[^,(])*")
 OF_ACTIVITY = frozenset(["activity", "period", "conduct", "scheme", "pattern", "期", "易", "资"])
-TIES = re.compile(
-    r"followed|preceded|accompanied|fund|financed|before|after|apart from|except|besides"
-)  # to other rows
+TIES = re.compile("followed|preceded|accompanied|fund|financed|before|after|apart from|except|besides")
 DENIAL_END = re.compile(r"[,;:.。]|\b(?:and|but|so)\b")
 # The kinds and the values of terms that leave the rows of a denial unknown
 DOUBTFUL = frozenset("idiom anaphor op hedge rate typology later duration percent stranger".split())
@@ -95,7 +93,7 @@ def _clauses(sentence: Sentence, vocabulary: Vocabulary, taken: set[AnyMention],
             clause.start, clause.outside = piece.mentions[0].start, "" if clause.rows.ids else outside
         found += clauses
     for clause in found:
-        clause.asides = asides
+        clause.asides = asides if clause.figures else (*asides, *(word for other in found for word in other.unread))
     return found
 
 
@@ -216,9 +214,9 @@ def _times(clause: Clause, piece: Piece, day_first: bool) -> Iterator[Statement]
             of_rows = of_rows or "when" in sentence.passage.sections or not OF_ACTIVITY.isdisjoint(sentence.words)
             is_window = any(term.value == "window" for term in sentence.terms)
             yield Statement(mention, (Quoted("window", period) if is_window else period,), vague=not of_rows)
-        elif (
-            isinstance(mention, Term) and mention.kind == "weekday" and isinstance(after, Date) and len(after.lead) < 3
-        ):
+        elif not isinstance(mention, Term):
+            continue
+        elif mention.kind == "weekday" and isinstance(after, Date) and len(after.lead) < 3:
             yield Statement(mention, (Quoted("weekday", (day_of(after, day_first), int(mention.value))),))
         elif isinstance(mention, Term) and mention.kind == "later" and is_one_row:
             yield Statement(mention, (Time("lag", "day", Value(Decimal(mention.value))),))

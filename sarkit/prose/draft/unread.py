@@ -20,7 +20,7 @@ NEUTRAL_PARTS = re.compile(
     r"(?<!the )only $|名义|[该本]?(?:客户|账户)|任何|一笔|记录|发生过?|期[间内]|之间|其中|分别|通过|随后"
     "|[的了为是在于又再即已均系该有至到从自向给由与和及笔名以经]"
 )
-WORDS = re.compile(r"[a-z]+|[^\W\d_a-z]+|[^\x00-\x7f\w\s\u2000-\u303f\uff00-\uffef]")
+WORDS = re.compile(r"[a-z]+|[^\W\d_a-z]+|[^\x00-\x7f\w\s\u2000-\u303f\uff00-\uffef]|\u2044|\d+/\d+")
 ALWAYS_READ = frozenset(["self", "memo", "weekday", "anaphor"])  # a memo's words are checked against the rows
 # What a claim measures -> the kinds and the values of the terms, or the words, that say so
 CUES = {
@@ -71,15 +71,13 @@ def _understood(piece: Piece, clauses: list[Clause]) -> Iterator[str]:
         yield from _kinds(rows)
         yield from ("verb",) if rows.parties or rows.accounts else ()
         yield from ("booking",) if rows.parties and not rows.directions else ()
-        yield from ("party", "account", "place") if clause.denies else ()
+        yield from ("not", "party", "account", "place") if clause.denies else ()
         yield from ("before", "after") if any(None in period for period in rows.periods) else ()
-        for statement in (*clause.figures, *clause.remarks):
-            yield from ("not",) if clause.denies or statement.negated else ()
-            for claim in statement.readings:
-                yield from CUES.get(claim.op, "").split()
-                yield from ("part",) if isinstance(claim, Figure) and claim.rank > 1 else ()
-                if isinstance(claim, Share):
-                    yield from CUES["profile"].split() if claim.whole is None else _kinds(claim.whole)
+        for claim in (claim for statement in (*clause.figures, *clause.remarks) for claim in statement.readings):
+            yield from CUES.get(claim.op, "").split()
+            yield from ("part",) if isinstance(claim, Figure) and claim.rank > 1 else ()
+            if isinstance(claim, Share):
+                yield from CUES["profile"].split() if claim.whole is None else _kinds(claim.whole)
 
 
 def _kinds(rows: Rows) -> tuple[str, ...]:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from sarkit.prose.draft.claims import Figure, Flag, OfRows, Period, Quoted, Rows
 from sarkit.prose.draft.figures import EXPECTED
+from sarkit.prose.draft.mentions import Number
 from sarkit.prose.draft.subject import is_swapped
 from sarkit.prose.draft.unread import touching
 from sarkit.prose.ledger.context import Entry
+from sarkit.prose.ledger.index import Group
 from sarkit.prose.ledger.outcomes import Claim
 from sarkit.prose.ledger.readings import is_telling
 
@@ -34,64 +36,57 @@ def weigh(found: Sequence[tuple[Entry, Claim]]) -> None:
 
 
 def _not_read(words: Sequence[str]) -> str:
-    return (
-        "these words were not read: " + ", ".join(f'"{word}"' for word in list(dict.fromkeys(words))[:4])
-        if words
-        else ""
-    )
+    quoted = [f'"{word}"' for word in dict.fromkeys(words)]
+    return f"these words were not read: {', '.join(quoted[:4])}" if words else ""
 
 
 def _unread(entry: Entry, claim: Claim) -> list[str]:
     """A word of some memo is unread too, unless every row of the claim has it."""
-    return [*entry.clause.unread, *(topic for topic in entry.clause.topics if not _all_say(claim, topic))]
+    return [*entry.clause.unread, *(topic for topic in entry.clause.topics if not _all_say(claim.rows, topic))]
 
 
-def _all_say(claim: Claim, words: str) -> bool:
-    return bool(claim.rows) and not claim.rows - claim.rows.ledger.select(Rows(memos=(words,)))
+def _all_say(rows: Group, words: str) -> bool:
+    return bool(rows) and not rows - rows.ledger.select(Rows(memos=(words,)))
 
 
 def _of_a_tick(entry: Entry, claim: Claim) -> str:
-    query, clause = claim.query, entry.clause
+    query, clause, said, ledger = claim.query, entry.clause, entry.clause.rows, claim.rows.ledger
     if isinstance(query, Flag):
         return "" if query.firm and query.name != "funds abroad" else "a reason is tested only roughly"
     is_of_the_profile = claim.op.endswith("profile") and any(term.value in EXPECTED for term in claim.sentence.terms)
-    if isinstance(query, Quoted) and claim.op not in ("threshold", "window") and not is_of_the_profile:
-        claim.rows = entry.rows
-        return "" if _all_say(claim, claim.quote) else "that may be said of something else"
+    if isinstance(query, Quoted) and claim.op != "threshold" and not is_of_the_profile:
+        return "" if _all_say(entry.rows, claim.quote) else "that may be said of something else"
     if unread := [*_unread(entry, claim), *(() if clause.figures else clause.asides)]:
         return _not_read(unread)
+    if claim.slot in ("places", "parties") and not (clause.figures or said.ids or any(day.day for day in said.days)):
+        rest = said.having(claim.slot)  # "the deposits were made at Elm Street" says it of them all
+        if (any(rest) or clause.refers_back) and ledger.select(rest) - ledger.select(said):
+            return "it is true of only some such rows"
     return UNNAMED if claim.guessed or (entry.reading.view.guessed and not isinstance(query, Quoted)) else ""
 
 
 def _of_a_finding(entry: Entry, claim: Claim) -> str:
-    query, clause, view = claim.query, entry.clause, entry.reading.view
+    query, clause, view, mention = claim.query, entry.clause, entry.reading.view, claim.mention
     if isinstance(query, Flag) or _is_mistyped(claim):
         return ""
-    # Beside a true amount, only another date or another figure can be about something else.
-    is_of_its_rows = claim.slot in ("directions", "channels", "places") or (claim.op == "count" and _has_a_noun(claim))
-    if not (is_of_its_rows and any(map(is_telling, entry.reading.judged))) and (
-        words := touching(claim.sentence, claim.mention)
-    ):
+    is_bare = isinstance(mention, Number) and mention.kind == "count" and not mention.of  # five of what?
+    # Beside a true amount, a count or a kind of row can only be of that amount's rows.
+    is_of_its_rows = claim.slot in ("directions", "channels", "places") or (claim.op == "count" and not is_bare)
+    words = [] if is_of_its_rows and any(map(is_telling, entry.reading.judged)) else touching(claim.sentence, mention)
+    if words or isinstance(query, Quoted):
         return _not_read(words)
-    if isinstance(query, Quoted):
-        return ""
     if claim.guessed and (clause.figures or not isinstance(query, Period)):
         return "the rows lie inside this period, and do not fill it" if isinstance(query, Period) else UNNAMED
-    if claim.slot in ("directions", "channels") and _all_say(claim, claim.quote):
+    if claim.slot in ("directions", "channels") and _all_say(claim.rows, claim.quote):
         return "the memo has this word too"
-    if claim.slot == "parties" and claim.mention.kind == "stranger" and "party" in entry.rows.ledger.vocabulary.lacking:
+    if claim.slot == "parties" and mention.kind == "stranger" and "party" in claim.rows.ledger.vocabulary.lacking:
         return "the ledger has no column for parties"
     unread = [*_unread(entry, claim), *clause.asides]
-    is_loose = claim.slot and (len(getattr(clause.rows, claim.slot)) > 1 or getattr(claim.mention, "short", False))
+    is_loose = claim.slot and (len(getattr(clause.rows, claim.slot)) > 1 or getattr(mention, "short", False))
     if _is_pinned(entry) and not (is_loose and unread):
         return ""
-    is_unnamed = view.guessed or (isinstance(query, Figure) and (clause.refers_back or not _has_a_noun(claim)))
+    is_unnamed = view.guessed or (isinstance(query, Figure) and (clause.refers_back or is_bare))
     return _not_read(unread) or (UNNAMED if is_unnamed and not view.among else "")
-
-
-def _has_a_noun(claim: Claim) -> bool:
-    """`Five were at Elm Street` does not say five of what."""
-    return claim.kind != "count" or getattr(claim.mention, "of", "not a number") != ""
 
 
 def _is_mistyped(claim: Claim) -> bool:
@@ -108,16 +103,11 @@ def _is_pinned(entry: Entry) -> bool:
 
     An id does, and so does a true amount, a true count of the rows that it names, or an amount's day or party.
     """
-    said, reading = entry.clause.rows, entry.reading
-    is_named = not reading.view.guessed and (entry.clause.refers_back if reading.view.among else any(said))
-    for item in reading.judged:
-        _, claim, ruling = item
-        is_exact = isinstance(claim, Figure) and claim.op == "count" and claim.value.number == len(ruling.rows) > 1
-        has_a_day = any(day.day for day in said.days) and (said.places or said.channels or said.directions)
-        if (
-            is_telling(item)
-            or (is_named and is_exact)
-            or (claim.op == "row" and ruling.rows and (has_a_day or said.parties))
-        ):
-            return True
-    return bool(said.ids)
+    said, view, judged = entry.clause.rows, entry.reading.view, entry.reading.judged
+    counts = [(c.value.number, len(r.rows)) for _, c, r in judged if isinstance(c, Figure) and c.op == "count"]
+    is_named = not view.guessed and (entry.clause.refers_back if view.among else any(said))
+    has_a_day = any(day.day for day in said.days) and (said.places or said.channels or said.directions)
+    is_found = (has_a_day or said.parties) and any(claim.op == "row" and ruling.rows for _, claim, ruling in judged)
+    is_here = not entry.sentence.of_kind("stranger")  # and not at some other bank
+    is_counted = is_named and any(written == true > 1 for written, true in counts)
+    return bool(said.ids or any(map(is_telling, judged)) or is_counted or (is_found and is_here))

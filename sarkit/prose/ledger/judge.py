@@ -8,9 +8,9 @@ relate one set to another.
 """
 
 import calendar
-import datetime as dt
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import partial
 from statistics import median
 from typing import Literal, NamedTuple
 
@@ -52,9 +52,8 @@ def judge(
         case Row():
             rows = ledger.select(claim.rows) & within
             found = rows & ledger.sized(claim.value)
-            if len(found) > 1:  # an exact amount is likelier than one with its cents left off
-                found = found & ledger.having("amount", claim.value.number) or found
-            return _ruling(bool(found), found or rows)
+            # An exact amount is likelier than one with its cents left off.
+            return _ruling(bool(found), found & ledger.having("amount", claim.value.number) or found or rows)
         case Figure():
             rows = ledger.select(claim.rows) & within
             if claim.op in ledger.vocabulary.lacking:
@@ -116,22 +115,19 @@ def _figures(claim: Figure, rows: Group) -> Candidates:
     if op in ("count", "day"):
         yield Decimal(len(rows if op == "count" else rows.days)), rows
     elif op == "place":
-        places = [str(place).split(",") for place in rows.by("place")]
-        yield Decimal(len(places)), rows
-        yield from ((Decimal(len({place[at].strip() for place in places})), rows) for at in (0, -1))  # cities, states
+        places = [(str(place), *str(place).split(", ")) for place in rows.by("place")]
+        yield from ((Decimal(len({place[at] for place in places})), rows) for at in (0, 1, -1))  # or cities, or states
     elif op in ("party", "sender", "receiver"):
         rows = rows if op == "party" else rows - ledger.having("direction", "out" if op == "sender" else "in")
         parties = Decimal(len(rows.by("counterparty").keys() - {""}))
         yield from ((parties, rows), (Decimal(len(rows.by(op).keys() - {None})), rows))
     else:
-        for currency in rows.sums:
-            if in_currency(claim.value, currency):
-                yield from _amounts(claim, rows & ledger.having("currency", currency) if len(rows.sums) > 1 else rows)
+        for currency in filter(partial(in_currency, claim.value), rows.sums):
+            yield from _amounts(claim, rows & ledger.having("currency", currency), rows.sums[currency])
 
 
-def _amounts(claim: Figure, rows: Group) -> Candidates:
+def _amounts(claim: Figure, rows: Group, total: Decimal) -> Candidates:
     """Of rows in one currency."""
-    (total,) = rows.sums.values()
     if claim.op == "sum":
         yield total, rows
     elif claim.op == "mean":
@@ -158,20 +154,16 @@ def _period(claim: Period, ledger: Ledger, nearby: Sequence[Group]) -> Ruling:
 
 
 def _ends_a_month(day: Day) -> bool:
-    if not 1 <= day.month <= 12:
-        return False
-    return day.day in (0, calendar.monthrange(day.year or 2024, day.month)[1]) or day[1:] == (2, 28)
+    return day.day == 0 or (day.month <= 12 and day.day >= calendar.mdays[day.month])
 
 
 def _quoted(claim: Quoted, ledger: Ledger, thresholds: Thresholds) -> Status:
     """The case can contradict its subject, its ids, its profile's figures and a threshold. It may not know the rest."""
     source, value = claim
     if source in ("subject", "account", "anchor"):
-        if value in ledger.accounts or (
-            value if source == "anchor" else source == "account" and is_known(value, ledger)
-        ):
-            return "confirmed"
-        return "unsupported" if source in ledger.vocabulary.lacking else "contradicted"
+        holds = value if source == "anchor" else source == "account" and is_known(value, ledger)
+        status: Status = "unsupported" if source in ledger.vocabulary.lacking else "contradicted"
+        return "confirmed" if holds or value in ledger.accounts else status
     if source == "holder":
         written, account = value
         holds = any(set(words(written)).issubset(words(name)) for name in ledger.vocabulary.holders[account])
@@ -185,9 +177,8 @@ def _quoted(claim: Quoted, ledger: Ledger, thresholds: Thresholds) -> Status:
         holds = value.number in listed if listed else len(value.number.normalize().as_tuple().digits) <= 2
         return "confirmed" if holds else "contradicted"
     if source == "weekday":
-        if not (dates := ledger.having("day", value[0]).days):
-            return "unsupported"
-        return "confirmed" if value[1] in map(dt.date.weekday, dates) else "contradicted"
+        weekdays = [date.weekday() for date in ledger.having("day", value[0]).days]
+        return "confirmed" if value[1] in weekdays else "contradicted" if weekdays else "unsupported"
     if source == "window":
         holds = all(ledger.having("day", day._replace(day=0)) for day in value[:2])
     elif source == "date":
@@ -203,9 +194,7 @@ def _quotable(source: str, value: Value, ledger: Ledger) -> list[Decimal]:
     if source == "monthly profile" and any(term.value == "year" for note in ledger.profile for term in note.terms):
         factor /= 12
     figures = ledger.quoted_amounts if source == "note" else ledger.expected
-    return [
-        figure * factor for figure, codes in figures.items() if not codes or any(in_currency(value, c) for c in codes)
-    ]
+    return [n * factor for n, codes in figures.items() if not codes or any(in_currency(value, c) for c in codes)]
 
 
 def is_known(text: str, ledger: Ledger) -> bool:

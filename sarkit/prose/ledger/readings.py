@@ -124,48 +124,42 @@ def blame(clause: Clause, setting: Setting, best: Reading) -> Reading:
 
 def _views(clause: Clause, setting: Setting, rows: Rows) -> Iterator[View]:
     """With no direction given, a figure may also be of what came in, or of what went out."""
-    ledger = setting.ledger
-    selections = list(dict.fromkeys(_by_account(clause, setting, rows)))
+    ledger, selections = setting.ledger, list(_by_account(clause, setting, rows))
     by_way = not (rows.directions or clause.denies) and clause.ops not in ({"max"}, {"min"})
     by_way = by_way and (clause.ops != {"count"} or any(rows))
-    for own in [own for own in selections if own or clause.denies] or selections:
+    for own, sides in [selection for selection in selections if selection[0] or clause.denies] or selections:
         for view in _narrowed(clause, setting, own, rows):
-            yield view
+            given = view.given.joined([Rows(accounts=sides)]) if sides else view.given
+            yield view._replace(given=given)
             for way in ("in", "out", "other") if by_way else ():
-                part = view.rows & ledger.having("direction", way)
-                yield view._replace(rows=part, given=view.given.having("directions", way))
+                is_its_own = sides and way != "other"  # one account's credits include transfers from the others
+                part = (
+                    ledger.select(Rows(accounts=sides, directions=(way,)))
+                    if is_its_own
+                    else ledger.having("direction", way)
+                )
+                yield view._replace(rows=view.rows & part, given=given.having("directions", way))
 
 
-def _by_account(clause: Clause, setting: Setting, rows: Rows) -> Iterator[Group]:
+def _by_account(clause: Clause, setting: Setting, rows: Rows) -> Iterator[tuple[Group, tuple[Side, ...]]]:
     """The rows that a clause selects, as seen from each set of accounts that it may mean.
 
     One account's credits and debits are those of its statement. The whole case's are what entered and left it, or
     else those of all its statements.
     """
-    ledger = setting.ledger
-    for sides in _accounts_meant(clause, setting, rows):
+    ledger, meant = setting.ledger, [rows.accounts]
+    if rows.accounts and all(side.acts for side in rows.accounts):
+        meant = [tuple(side._replace(acts=False) for side in rows.accounts), ()]
+    elif not clause.rows.accounts and len(ledger.accounts) > 1:
+        meant += [(Side(side.names),) for side in setting.accounts.accounts]  # either end of the last transfer
+        meant += [(Side((account,)),) for account in ledger.accounts if clause.unread]  # "the savings account"
+    for sides in meant:
         group = ledger.select(rows.having("accounts", *sides))
         named = {name for side in sides for name in side.names}
         is_whole = not sides or (named.issuperset(ledger.accounts) and len({side.role for side in sides}) == 1)
-        if is_whole and rows.directions:
-            yield group - ledger.internal
-        yield group
-        if is_whole or clause.unread:
-            yield group if clause.denies else group - ledger.internal  # from outside parties
-        elif not (rows.directions or clause.denies):
-            yield from (group & ledger.select(Rows(accounts=sides, directions=(way,))) for way in ("in", "out"))
-
-
-def _accounts_meant(clause: Clause, setting: Setting, rows: Rows) -> list[tuple[Side, ...]]:
-    """Those that the clause names. Failing that, the whole case, and then those named before it."""
-    accounts = setting.ledger.accounts
-    if rows.accounts and all(side.acts for side in rows.accounts):
-        return [tuple(side._replace(acts=False) for side in rows.accounts), ()]
-    if clause.rows.accounts:
-        return [rows.accounts]
-    last = [(Side(side.names),) for side in setting.accounts.accounts]  # after a transfer, either end may be meant
-    each = [(Side((account,)),) for account in accounts if clause.unread and len(accounts) > 1]  # "the savings account"
-    return [(), *last, *each]
+        outside = [group - ledger.internal] if group & ledger.internal and (is_whole or clause.unread) else []
+        ordered = [*outside, group] if is_whole and rows.directions else [group, *outside[: not clause.denies]]
+        yield from ((selection, sides) for selection in ordered)
 
 
 def _narrowed(clause: Clause, setting: Setting, own: Group, said: Rows) -> Iterator[View]:

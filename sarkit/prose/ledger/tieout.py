@@ -11,14 +11,13 @@ from itertools import groupby
 from sarkit.prose.draft.claims import ALL, Clause, Figure, Flag, OfRows, Period, Query, Row
 from sarkit.prose.draft.mentions import Mention, Sentence
 from sarkit.prose.ledger.context import Context, Entry, distinct
-from sarkit.prose.ledger.doubts import weigh
+from sarkit.prose.ledger.doubts import OF_THE_CASE, weigh
 from sarkit.prose.ledger.flags import Thresholds
 from sarkit.prose.ledger.index import Group, Ledger
 from sarkit.prose.ledger.outcomes import Claim, of_qualifier, of_statement
 from sarkit.prose.ledger.qualifiers import judge_qualifier
 from sarkit.prose.ledger.readings import Setting, blame, judge_statement, settle
 
-OF_THE_CASE = ("profile", "subject", "account", "holder", "anchor")
 IMPLIED = ("directions", "channels", "accounts")  # slots that give a claim only where they are not true
 
 
@@ -51,7 +50,11 @@ def tie_out(
                 said.joined([view.given]),
                 view.among or "rows that it does not name" * view.guessed,
             )
-            if claim.status == "contradicted" and claim.op not in OF_THE_CASE and _is_beyond(entry, ledger):
+            if (
+                claim.status == "contradicted"
+                and claim.op not in ("profile", *OF_THE_CASE)
+                and _is_beyond(entry, ledger)
+            ):
                 claim.status = "unsupported"
         weigh(found)
         claims += [claim for _, claim in found]
@@ -94,16 +97,19 @@ def _claims(entry: Entry, context: Context, thresholds: Thresholds, cleared: Con
     if any(item.statement.negated for item in judged):
         return
     spans = {remark.mention for remark in clause.remarks}
+    is_reversed = False
     for qualifier in clause.qualifiers:
-        status, rows = judge_qualifier(entry, qualifier, context, sentence in cleared)
-        if status != "confirmed" or not (qualifier.mention in spans or qualifier.slot in IMPLIED):
-            spans.discard(qualifier.mention)  # a period that picks the wrong rows is one fault
-            yield of_qualifier(sentence, qualifier, status, rows)
+        claim = of_qualifier(sentence, qualifier, *judge_qualifier(entry, qualifier, context, sentence in cleared))
+        is_implied = claim.holds and (qualifier.mention in spans or qualifier.slot in IMPLIED)
+        if not (is_implied or (is_reversed and qualifier.slot == "directions")):  # a reversed flow is one fault
+            spans.discard(qualifier.mention)  # and so is a period that picks the wrong rows
+            is_reversed |= claim.kind == "direction"
+            yield claim
     for remark in (remark for remark in clause.remarks if remark.mention in spans):
-        claim = remark.readings[0]
-        setting = Setting(context.ledger, thresholds, partial(_nearby, entry, context, claim))
-        item = judge_statement(remark, setting, context.ledger.all if isinstance(claim, Figure) else entry.rows or None)
-        if item.ruling.holds or not isinstance(claim, Flag) or claim.firm:
+        query = remark.readings[0]
+        setting = Setting(context.ledger, thresholds, partial(_nearby, entry, context, query))
+        item = judge_statement(remark, setting, None if isinstance(query, Figure) else entry.rows or None)
+        if item.ruling.holds or not isinstance(query, Flag) or query.firm:
             yield of_statement(sentence, item)
 
 

@@ -156,9 +156,13 @@ SEVERAL_FINDINGS = {
     "It received $87,500 [T002] and $120,000 [T005].": ["amount", "amount"],
     "T002 and T005 were $87,500 and $120,000, respectively.": ["amount", "amount"],
     "It received $120,000 on April 9 and $87,500 on March 30 [T002, T005].": ["date", "date"],
-    "The customer sent $120,000 to Aster Holdings SA [T002].": ["direction", "direction"],
 }
-DOUBTFUL = {"Only $3,850 stayed behind.", "The wires ran from March 30 to April 11.", "The wires came in June 2026."}
+DOUBTFUL = {
+    "Only $3,850 stayed behind.",
+    "The wires ran from March 30 to April 11.",
+    "The wires came in June 2026.",
+    "The incoming wires do not total $207,500.",
+}
 UNSUPPORTED = [
     ("May 4, 2026", "Date of report: May 4, 2026"),
     ("07/14/1981", "The owner (DOB 07/14/1981) signs alone."),
