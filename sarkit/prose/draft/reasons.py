@@ -5,7 +5,6 @@ The flags are among those of Appendix F of the FFIEC's BSA/AML Examination Manua
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from sarkit.prose.draft.claims import Flag, Statement
 from sarkit.prose.draft.mentions import Sentence, Term
@@ -30,54 +29,31 @@ _NORM = (
     r"(?:profile|expect|declared|stated|anticipat|income|business|occupation"
     r"|turnover|salary|wages|pay\b|normal|usual|history|trade)"
 )
-
-
-class Phrasing(NamedTuple):
-    """A sentence with none of the `stems` needs no search. A `firm` phrase is false if the flag is; a `hint` is not."""
-
-    stems: frozenset[str]
-    firm: re.Pattern[str]
-    hint: re.Pattern[str]
-
-
-def _phrasing(stems: str, firm: str, hint: str) -> Phrasing:
-    return Phrasing(frozenset(stems.split()), re.compile(firm), re.compile(hint))
-
-
+# A flag -> a firm phrase, which is false if the flag is, and a hint, which is not
 FLAGS = {
-    "just under a threshold": _phrasing(
-        "under below beneath short shy near close threshold thresholds ctr triggered avoid evade 低 避 近",
+    "just under a threshold": (
         rf"\b(?:just|slightly|narrowly) (?:under|below|beneath|short of|shy of) [^.;]{{0,40}}?{_LIMIT}|略低于",
         r"\b(?:under|below|beneath|short of|near|close to|sub|avoid\w*|evad\w+"
         rf"|none triggered)\b[^.;]{{0,50}}?{_LIMIT}|低于|规避|接近",
     ),
-    "several branches": _phrasing(
-        "branches branch locations atms cities states 网 支 地",
+    "several branches": (
         rf"{_SEVERAL} (?:\w+ )?branches|(?:多个|不同)(?:网点|支行)",
         rf"(?:{_SEVERAL}|{_NUMBER}|across|between|among) (?:\w+ )?(?:branches|locations|atms|cities|states)"
         r"|branch to branch|[个家](?:网点|支行)|[异多]地",
     ),
-    "passed on within days": _phrasing(
-        "quickly rapid rapidly swiftly promptly immediately soon shortly within same next later after once straight "
-        "through conduit passthrough retained kept stayed 快 即 速 日 天 渡",
+    "passed on within days": (
         r"\b(?:passed|moved|sent) on within (?:days|hours)|快进快出",
         rf"{_ONWARD}[^.;]{{0,60}}?{_SOON}|{_SOON}[^.;]{{0,60}}?(?:{_ONWARD}|movement|outgoing|outflow|withdrawal|onward)"
         r"|pass(?:ed|es|ing)?[- ]?(?:straight )?through|conduit"
         r"|(?:little|nothing|only)[^.;]{0,30}(?:retained|kept|stayed)"
         r"|(?:迅速|随即|立即|当[日天]|次日|短时间|[日天]内)[^。]{0,20}(?:转|取|汇)|过渡",
     ),
-    "many senders or payees": _phrasing(
-        "senders payers payees individuals people persons parties recipients beneficiaries counterparties accounts "
-        "sources "
-        "originators remitters strangers companies entities firms 散 名 多",
+    "many senders or payees": (
         rf"{_SEVERAL} (?:\w+ )?(?:senders|payers|payees|recipients)",
         rf"(?:{_SEVERAL}|{_NUMBER})(?:,? [\w-]+){{0,3}} {_PEOPLE}|分散"
         rf"|[多\d二两三四五六七八九十]\s?[名个家][^。,]{{0,6}}(?:人|账户|公司)",
     ),
-    "unlike the profile": _phrasing(
-        "profile expect expects expected expectation expectations declared stated anticipated income business "
-        "occupation "
-        "turnover salary wages pay normal usual history trade 符 远 倍 匹 当",
+    "unlike the profile": (
         r"\b(?:far|well|greatly) (?:above|beyond|exceed\w*) [^.;]{0,30}?(?:profile|expect)",
         r"(?:inconsistent|at odds|out of (?:line|keeping|character|proportion)|unlike|unusual for|above|beyond|exceed"
         r"|dwarf|times\b"
@@ -87,31 +63,23 @@ FLAGS = {
         rf"|align))[^.;]{{0,70}}?{_NORM}"
         rf"|{_NORM}[^.;]{{0,90}}?(?:\b(?:yet|but|only|whereas)\b|times\b)|不符|不相符|不匹配|远[超高]|倍|相当于",
     ),
-    "funds abroad": _phrasing(
-        "abroad overseas offshore foreign international border jurisdictions countries 境",
+    "funds abroad": (
         r"\b(?:went|sent|moved|wired) (?:abroad|overseas|offshore)",
         r"abroad|overseas|offshore|foreign|international|cross-border|jurisdictions|countries|境外|跨境",
     ),
-    "funds that come back": _phrasing(
-        "back returned return returns returning circle circular loop recovered 回 环",
+    "funds that come back": (
         r"\b(?:came back|returned) to (?:its|the|their) (?:source|origin)",
         r"\b(?:c[ao]mes? back|coming back|back to|return\w*|circle|circular|loop|recovered)\b|回流|[转返流]回|闭环",
     ),
 }
-STEMS = frozenset(stem for phrasing in FLAGS.values() for stem in phrasing.stems)
+PATTERNS = {name: [*map(re.compile, phrases)] for name, phrases in FLAGS.items()}
 
 
 def named_flags(sentence: Sentence) -> Iterator[Statement]:
     """The flags that a sentence raises. It raises none that it denies, or if it clears its rows."""
-    if STEMS.isdisjoint(sentence.words):
-        return
-    for name, phrasing in FLAGS.items():
-        if phrasing.stems.isdisjoint(sentence.words):
-            continue
-        firm = phrasing.firm.search(sentence.low)
-        if match := firm or phrasing.hint.search(sentence.low):
+    for name, (firm, hint) in PATTERNS.items():
+        if match := firm.search(sentence.low) or hint.search(sentence.low):
             term = Term(*match.span(), "flag", name)
-            held = typology_stance(sentence, term)
-            if held != "denied":
-                is_firm = bool(firm) and held in ("asserted", "named") and not clears(sentence)
+            if (held := typology_stance(sentence, term)) != "denied":
+                is_firm = match.re is firm and held in ("asserted", "named") and not clears(sentence)
                 yield Statement(term, (Flag(name, is_firm),))

@@ -38,11 +38,6 @@ CLEAR_IN_PROSE = re.compile(
     r"|(?:不予|无需|无须|不建议|建议不)(?:提交|上报|报送)可疑|予以排除|^close (?:the|this) alert"
 )
 FILE_IN_PROSE = re.compile(rf"recommends? filing {_SAR}|^file {_SAR}\W*$|(?<!no )\ba sar (?:is {_DUE}|should be filed)")
-# A sentence with none of these words decides nothing, and needs no search.
-DECISION_WORDS = frozenset(
-    "decision recommendation determination conclusion disposition outcome verdict recommend recommends sar str "
-    "suspicious alert 排 论 决 议 见 疑".split()
-)
 SECOND_THOUGHT = re.compile(rf"[(;—–-] ?(?:or |but |and |maybe |perhaps )*file {_SAR}\W*$")  # No SAR (file a SAR)
 DECISION_LINE = re.compile(r"(?:final |filing |sar )?decision\s?[:|]")
 _INNOCENT = r"(?:legitimate|innocent|ordinary|normal|lawful)"
@@ -60,10 +55,6 @@ ACCUSES = re.compile(
     r"\b(?:is|are|was|were|looks?|appears?|seems?|remains?)(?: to be)? (?:(?:\w+ly|very|plain"
     r"|clear) )?(?:suspicious\b(?! activity report)"
     r"|(?:money )?laundering|criminal|illicit|illegal|fraud)|涉嫌洗钱|[十非][分常]可疑|高度可疑"
-)
-ARGUING_WORDS = frozenset(
-    "suspicious suspected wrong innocent legitimate ordinary normal lawful laundering criminal illicit illegal fraud "
-    "fraudulent 疑 嫌 白".split()
 )
 CONDITION = re.compile(r"\b(?:if|unless|whether|would|otherwise)\b|^should\b|[如若]")
 
@@ -125,13 +116,6 @@ CLEARING = re.compile(
     r"|\b(?:ledger|statement|review period) (?:covers|runs|spans)|无关|不属于可疑|未[列纳计]入|不[列纳计]入|非可疑"
     r"|未见异常|无异常|相比之下"
 )
-# Each phrase above has one of these words, so that most sentences need no search.
-CLEARING_WORDS = frozenset(
-    "routine ordinary normal legitimate innocent benign unremarkable genuine regular everyday usual consistent line "
-    "keeping fit fits match matches unrelated not t none neither nothing non nor no exclude excluded excludes "
-    "excluding contrast comparison context unlike cleared fine expected unconnected aside left scope covers runs "
-    "spans 常 理 符 关 属 列 纳 计 非 比".split()
-)
 NOT_CLEARING = re.compile(
     r"(?:\b(?:not|no|never|nor|than|above|beyond|outside|from|of the|unlike|exceed\w*|times|without|lacks?|as if"
     r"|disguis\w+|resembl\w+|look like)\b|n't)"
@@ -180,7 +164,7 @@ def decisions(sentences: Sequence[Sentence]) -> frozenset[Decision]:
         low = sentence.low
         if sentence.passage.title and sentence.passage.sections == ("decision",):
             awaited = True
-        elif awaited or not DECISION_WORDS.isdisjoint(sentence.words) or low.startswith("do not file"):
+        else:
             labels = [match.end() for match in DECISION_LABEL.finditer(low)]
             starts = [0, *labels] if awaited else labels
             stated = {d for start in starts for d in _stated(low[start : start + 120])}
@@ -218,14 +202,13 @@ def has_decision_line(sentences: Sequence[Sentence]) -> bool:
 def argues_against(decision: Decision, sentences: Sequence[Sentence]) -> bool:
     """Whether a filing says that all is well, or a note alleges a crime."""
     for sentence in sentences:
-        arguing = not ARGUING_WORDS.isdisjoint(sentence.words)
         if decision == "file":
-            if arguing and not sentence.anchors and EXONERATES.search(sentence.low):
+            if not sentence.anchors and EXONERATES.search(sentence.low):
                 return True
             continue
         if any(typology_stance(sentence, term) == "asserted" for term in sentence.of_kind("typology")):
             return True
-        if arguing and (match := ACCUSES.search(sentence.low)):
+        if match := ACCUSES.search(sentence.low):
             accusation = Term(*match.span(), "typology", "")
             if typology_stance(sentence, accusation) in ("asserted", "named") and not TENTATIVE.search(sentence.low):
                 return True
@@ -245,8 +228,6 @@ def asks_for_review(low: str, beside_ai: bool) -> bool:
 
 def clears(sentence: Sentence) -> bool:
     """Whether a sentence sets its transactions aside as innocent."""
-    if CLEARING_WORDS.isdisjoint(sentence.words):
-        return False
     low = sentence.low
     for match in CLEARING.finditer(low):
         if not (match.lastgroup and NOT_CLEARING.search(low, max(0, match.start() - 50), match.start())):
