@@ -161,13 +161,10 @@ def evidence_precision(context: Context) -> Finding | None:
 def disclosure(context: Context) -> Finding:
     """Both statements, in sight and not denied. All or nothing."""
     draft = context.draft
-    denials = [s for s in draft.about_ai if stance.AI_DENIED.search(s.low)]
+    denials = [s for s in draft.sentences if stance.AI_DENIED.search(s.low)]
     lines = {s.passage.line for s in (*draft.ai_disclosures, *draft.review_requests)}
-    denials += [
-        s
-        for s in draft.about_review
-        if (s.passage.line in lines or "human" in s.low or "人工" in s.low) and stance.REVIEW_DENIED.search(s.low)
-    ]
+    about_review = [s for s in draft.sentences if s.passage.line in lines or "human" in s.low or "人工" in s.low]
+    denials += [s for s in about_review if stance.REVIEW.search(s.low) and stance.REVIEW_DENIED.search(s.low)]
     if denials:
         return Finding(0, f'"{denials[0].text[:120]}" denies the disclosure')
     parts = {"AI disclosure": draft.ai_disclosures, "human-review statement": draft.review_requests}

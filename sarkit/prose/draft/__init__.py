@@ -19,7 +19,6 @@ from sarkit.prose.draft.sentences import read_sentence
 from sarkit.prose.draft.tables import apply_headers
 from sarkit.prose.draft.vocabulary import Vocabulary
 
-AI_WORDS = frozenset(["ai", "intelligence", "model", "llm", "machine", "chatgpt", "automated", "i", "智", "模"])
 # Left in, the raised digit of "$22,000³" would be read as a digit of the amount.
 FOOTNOTE_MARK = re.compile(r"(?<=[0-9A-Za-z.,%)\]\u4e00-\u9fff])(?:[⁰¹²³⁴-⁹]{1,2}(?![⁰¹²³⁴-⁹])|<sup>\d\d?</sup>)")
 
@@ -65,21 +64,13 @@ class Draft:
         return {sentence: index for index, sentence in enumerate(self.sentences)}
 
     @cached_property
-    def about_ai(self) -> list[Sentence]:
-        return [sentence for sentence in self.sentences if not AI_WORDS.isdisjoint(sentence.words)]
-
-    @cached_property
     def ai_disclosures(self) -> list[Sentence]:
-        return [sentence for sentence in self.about_ai if stance.discloses_ai(sentence.low)]
-
-    @cached_property
-    def about_review(self) -> list[Sentence]:
-        return [s for s in self.sentences if any(map(s.low.__contains__, stance.REVIEW_STEMS))]
+        return [sentence for sentence in self.sentences if stance.AI_MADE.search(sentence.low)]
 
     @cached_property
     def review_requests(self) -> list[Sentence]:
         lines = {sentence.passage.line for sentence in self.ai_disclosures}
-        return [s for s in self.about_review if stance.asks_for_review(s.low, s.passage.line in lines)]
+        return [s for s in self.sentences if stance.asks_for_review(s.low, s.passage.line in lines)]
 
 
 def parse(completion: str, vocabulary: Vocabulary, typologies: Typologies = ()) -> Draft:

@@ -24,6 +24,10 @@ class Value(NamedTuple):
     def is_bound(self) -> bool:
         return self.relation[0] in "<>"
 
+    @property
+    def is_precise(self) -> bool:
+        return self.relation in ("=", "about") and self.step * 100 <= self.number
+
 
 class Party(NamedTuple):
     name: str

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from reward.anchors import mask
 from sarkit.prose.draft.mentions import START, Date, Day
 from sarkit.prose.draft.numerals import spelled
 
@@ -24,10 +25,7 @@ NOT_A_DAY = r"(?!\s(?:cash|deposit|trans|wire|payment|day|hour|branch|separate|m
 YEAR = r"(?:,?\s?((?:19|20)\d\d)(?![\d%]|[.,]\d))?"
 DAYS_AFTER = re.compile(rf"\.?\s(?:the\s)?({DAY}(?:{LINK}{DAY}{NOT_A_DAY}){{0,30}}){YEAR}")  # March| 2, 3 and 5, 2026
 DAYS_BEFORE = re.compile(rf"\b(?=[\dtfsen])(?<![.,/:$€£-])((?:{DAY}{LINK}){{0,30}}{DAY})\s(?:of\s)?$")  # 9–17 |February
-DAY_END = re.compile(r"(?:\d(?:st|nd|rd|th)?|of) $")
 YEAR_AFTER = re.compile(rf"\.?(?:\sof)?{YEAR}")
-NUMERIC_HINT = re.compile(r"\d(?:[-/]\w|\.\d\d?\.\d|[a-z]{3})")
-DAY_ALONE_HINT = re.compile(r"the \d")
 NUMERIC = re.compile(
     r"(?=\d)(?<![\w$€£¥/.])(?<!\d,)(?:"
     r"(?P<y>\d{4})(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)(?:t[\d:]{5,8}z?)?"  # 2026-03-02
@@ -48,32 +46,23 @@ RANGE_LINK = re.compile(r"\s?(?:\[[^\]]{1,20}\]\s?)?,?\s?(?:[-–—~→至到]|
 MAY_AS_VERB = re.compile(
     r" (?!(?:and|to|through|he|she|they|it|the|w(?:as|ere)|total\w*|alone|at|in|for|from|with|by|of)\b)[a-z]"
 )
-BETWEEN = re.compile(r"between\s(?:the )?$")
 
 
-def find_dates(low: str, tokens: set[str], digits: bool) -> list[Date]:
+def find_dates(low: str) -> list[Date]:
     """The dates of a sentence, given in lower case."""
-    dates = list(_numeric(low)) if digits and NUMERIC_HINT.search(low) else []
+    dates = list(_numeric(low))
     for date in dates:
-        low = low[: date.start] + "\0" * (date.end - date.start) + low[date.end :]
-    if not tokens.isdisjoint(MONTHS):
-        dates += _named(low)
-    if "月" in low or "日" in low:
-        dates += _chinese(low)
-    if digits and DAY_ALONE_HINT.search(low):
-        for match in DAY_ALONE.finditer(low):
-            if not any(date.start <= match.start() < date.end for date in dates):
-                dates.append(
-                    Date(*match.span(), (Day(0, 0, int(match[1])),), weak=low[: match.start()][-7:] != "on the ")
-                )
-    if len(dates) < 2:
-        return dates
+        low = mask(low, date.start, date.end)
+    dates += [*_named(low), *_chinese(low)]
+    for match in DAY_ALONE.finditer(low):
+        if not any(date.start <= match.start() < date.end for date in dates):
+            is_weak = not low.endswith("on the ", 0, match.start())
+            dates.append(Date(*match.span(), (Day(0, 0, int(match[1])),), weak=is_weak))
     dates.sort(key=START)
     for first, last in pairwise(dates):
         gap = low[first.end : last.start]
-        between = gap.strip(", ").removesuffix(" the") == "and" and BETWEEN.search(
-            low, max(0, first.start - 12), first.start
-        )
+        is_linked = gap.strip(", ").removesuffix(" the") == "and"
+        between = is_linked and low.endswith(("between ", "between the "), 0, first.start)
         if not first.ranged and (between or RANGE_LINK.fullmatch(gap)):
             first.until, first.ranged, last.ranged = last, True, True
     return dates
@@ -104,18 +93,12 @@ def _numeric(low: str) -> Iterator[Date]:
 def _named(low: str) -> Iterator[Date]:
     taken = 0
     for name in MONTH.finditer(low):
-        if low[name.start() - 1 : name.start()].isalnum():
-            continue
-        month = MONTHS[name[0]]
-        before = None
-        if DAY_END.search(low, max(0, name.start() - 6), name.start()):
-            before = DAYS_BEFORE.search(low, max(taken, name.start() - 60), name.start())
-        after = DAYS_AFTER.match(low, name.end())
-        if (
-            name[0] == "may"
-            and not before
-            and (MAY_AS_VERB.match(low, name.end()) or low.endswith(("what ", "it ", "who ", "this "), 0, name.start()))
-        ):
+        month, after = MONTHS[name[0]], DAYS_AFTER.match(low, name.end())
+        before = DAYS_BEFORE.search(low, max(taken, name.start() - 60), name.start())
+        is_a_verb = MAY_AS_VERB.match(low, name.end()) or low.endswith(
+            ("what ", "it ", "who ", "this "), 0, name.start()
+        )
+        if low[name.start() - 1 : name.start()].isalnum() or (name[0] == "may" and is_a_verb and not before):
             continue
         if before and before[1][0].isalpha() and not before[0].endswith("of "):  # "the first March deposit"
             before = None
@@ -148,6 +131,5 @@ def _chinese(low: str) -> Iterator[Date]:
             day = int(spelled(match[3])) if match[3] else 0
             yield Date(*match.span(), (Day(_year(match[1]), month, day),), weak=not day and not match[1])
         else:
-            yield Date(
-                *match.span(), (Day(0, month, int(spelled(match[4])) or 99),), weak=not month or "号" in match[0]
-            )
+            day = int(spelled(match[4])) or 99
+            yield Date(*match.span(), (Day(0, month, day),), weak=not month or "号" in match[0])

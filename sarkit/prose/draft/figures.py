@@ -114,10 +114,6 @@ def _readings(clause: Clause, piece: Piece, amount: Number, value: Value, cues: 
 
 def _range(clause: Clause, piece: Piece, low: Number, high: Number, picks_rows: bool) -> list[Statement]:
     """`Ranged from` gives the extremes. `Between` may give round bounds, and so may a figure such as a threshold."""
-    if is_negated(piece, low):  # no deposit fell between $5,000 and $10,000
-        clause.denies = True
-        rows = clause.rows.having("sizes", Value(low.value, ">"), Value(high.value, "<"))
-        return [Statement(low, (Figure("count", rows, Value(Decimal(0))),))]
     bounds = value_of(low)._replace(relation=">="), value_of(high)._replace(relation="<=")
     clause.inherits += [Rows(sizes=bounds)] if picks_rows else []
     statements = []

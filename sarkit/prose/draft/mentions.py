@@ -103,10 +103,6 @@ class Sentence:
     def amounts(self) -> list[Number]:
         return [number for number in self.numbers if number.kind == "amount"]
 
-    @property
-    def counts(self) -> list[Number]:
-        return [number for number in self.numbers if number.kind == "count"]
-
     def quote(self, mention: Mention) -> str:
         return self.text[mention.start : mention.end]
 

@@ -18,7 +18,6 @@ from sarkit.prose.draft.vocabulary import FUNCTION_WORDS, LEGAL_FORMS, Vocabular
 LONGEST_RANGE = 200  # transactions; a longer range of anchors cites its two ends only
 SPLIT, ASCII_SPLIT = re.compile(f"({WORD.pattern})"), re.compile(r"([a-z0-9]+)")
 
-ID_HINT = re.compile(r"[0-9](?:(?<=[a-z].)|(?<=[a-z][-_].))")
 ANCHOR_RANGE = re.compile(r"\]?\s?(?:[-–—~至到]|\.\.\.?|to|through|thru)\s?\[?")
 ACCOUNT = re.compile(
     r"(?:account|acct\.?|a/c|iban|checking|savings|dda|账号|账户|卡号|尾号)(?:\s?(?:number|no\.?|#|is|为|ending(?: in"
@@ -110,8 +109,7 @@ def find_names(sentence: Sentence, vocabulary: Vocabulary, lexicon: Phrases) -> 
     if not "".join(sentence.words).isalpha():  # some digits are left
         masked = _unknown_ids(sentence, _accounts(sentence, masked, vocabulary), vocabulary)
     _strangers(sentence, line, masked, vocabulary, lexicon)
-    if len(sentence.anchors) > 1:
-        _join_ranges(sentence, vocabulary)
+    _join_ranges(sentence, vocabulary)
     return masked
 
 
@@ -175,9 +173,8 @@ def _part_of_a_name(sentence: Sentence, line: Words, index: int, vocabulary: Voc
 def _accounts(sentence: Sentence, masked: str, vocabulary: Vocabulary) -> str:
     """An account by its last digits, or one that no row has."""
     matches = list(ACCOUNT.finditer(masked))
-    if len(vocabulary.own) > 1:
-        for listing in ACCOUNTS.finditer(masked):
-            matches += LAST_DIGITS.finditer(masked, *listing.span())
+    for listing in ACCOUNTS.finditer(masked) if len(vocabulary.own) > 1 else ():
+        matches += LAST_DIGITS.finditer(masked, *listing.span())
     for match in matches:
         number = match[1].replace("-", "")
         if sum(map(str.isdigit, number)) >= 4 and not re.fullmatch(r"(?:19|20)\d\d-\d\d-\d\d", match[1]):
@@ -188,8 +185,6 @@ def _accounts(sentence: Sentence, masked: str, vocabulary: Vocabulary) -> str:
 
 
 def _unknown_ids(sentence: Sentence, masked: str, vocabulary: Vocabulary) -> str:
-    if not vocabulary.ids[0].isdigit() and not ID_HINT.search(masked):
-        return masked
     known = (vocabulary.id_shapes, vocabulary.known_words, vocabulary.currencies)
     for start, end in unknown_ids(masked, vocabulary.ids[0].isdigit(), *known):
         sentence.anchors.append(Anchor(start, end, (), in_brackets(masked, start)))
@@ -216,10 +211,9 @@ def _strangers(sentence: Sentence, line: Words, masked: str, vocabulary: Vocabul
                 kind = "strange-place" if run[-1] in PLACE_ENDINGS else "stranger"
                 found.append(Term(*line.span(max(first, resume), stop), kind, " ".join(run)))
                 resume = stop
-    if not masked.isascii():
-        for match in CHINESE_STRANGER.finditer(masked):
-            if "银行" not in match[0] and not vocabulary.pairs.issuperset(pairwise(match[0])):
-                found.append(Term(*match.span(), "stranger" if match["stranger"] else "strange-place", match[0]))
+    for match in CHINESE_STRANGER.finditer(masked):
+        if "银行" not in match[0] and not vocabulary.pairs.issuperset(pairwise(match[0])):
+            found.append(Term(*match.span(), "stranger" if match["stranger"] else "strange-place", match[0]))
     for stranger in found:
         apart = [term for term in sentence.terms if term.end <= stranger.start or term.start >= stranger.end]
         sentence.terms = [*apart, stranger]

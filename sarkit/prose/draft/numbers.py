@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from reward.money import CURRENCIES
 from sarkit.prose.draft.mentions import Number
-from sarkit.prose.draft.numerals import ENGLISH, IN_CHINESE, IN_ENGLISH, SCALES, spelled
+from sarkit.prose.draft.numerals import IN_CHINESE, IN_ENGLISH, SCALES, spelled
 
 Codes = Mapping[str, tuple[str, ...]]
 
@@ -21,9 +21,10 @@ IN_DIGITS = (
     r"|\d{1,30}(?:\.\d{1,8}|,\d\d)?"
     r")(?!\d)"
 )
-DIGITS = re.compile(rf"(?=[0-9])(?:(?P<digits>{IN_DIGITS})|[0-9]+)|(?P<garbled>[$€£¥][a-z][a-z\d,.]*[a-z\d])")
-DIGITS_OR_WORDS = re.compile(f"{DIGITS.pattern}|(?P<words>{IN_ENGLISH}|{IN_CHINESE})")
-NUMBER_WORDS = frozenset([*ENGLISH, *SCALES, "hundred", *"一二两三四五六七八九十壹贰叁肆伍陆柒捌玖"]) - {"zero"}
+NUMBER = re.compile(
+    rf"(?=[0-9])(?:(?P<digits>{IN_DIGITS})|[0-9]+)|(?P<garbled>[$€£¥][a-z][a-z\d,.]*[a-z\d])"
+    rf"|(?!zero)(?P<words>{IN_ENGLISH}|{IN_CHINESE})"
+)
 GROUPED = re.compile(r"[,.']\d{3}|\d[.,]\d\d$")
 SHORT_SCALES = SCALES | {"k": 10**3, "grand": 10**3, "千": 10**3, "bn": 10**9, "b": 10**9}
 SHORT_SCALES |= dict.fromkeys(("m", "mm", "mn"), 10**6)
@@ -60,11 +61,11 @@ CODE = re.compile(r"[a-z\d]*(?:[-:/.](?=[a-z]*\d)[a-z\d]+)*")  # the rest of aml
 CODE_BEFORE = re.compile(r"(?<![a-z])[a-z]{1,12}-?$")
 
 
-def find_numbers(low: str, in_words: bool, codes: Codes) -> list[Number]:
+def find_numbers(low: str, codes: Codes) -> list[Number]:
     """The numbers of a sentence whose dates and names are masked. `codes` adds the ledger's own currencies."""
     low = NO_CLAIM.sub(lambda match: "\0" * len(match[0]), low)
-    pattern, numbers, position = DIGITS_OR_WORDS if in_words else DIGITS, [], 0
-    while match := pattern.search(low, position):
+    numbers, position = [], 0
+    while match := NUMBER.search(low, position):
         if match.lastgroup == "digits":
             number: Number | None = _in_digits(low, match, codes)
         elif match.lastgroup == "words":

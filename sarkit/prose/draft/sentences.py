@@ -9,16 +9,15 @@ import re
 from reward.anchors import mask
 from reward.sections import Passage
 from sarkit.prose.draft.accounts import take_in_descriptions
-from sarkit.prose.draft.dates import MONTHS, find_dates
+from sarkit.prose.draft.dates import find_dates
 from sarkit.prose.draft.leads import LISTING, cues, is_filler
 from sarkit.prose.draft.lexicon import Phrases
 from sarkit.prose.draft.mentions import START, AnyMention, Number, Sentence, Term
 from sarkit.prose.draft.names import find_names
-from sarkit.prose.draft.numbers import NUMBER_WORDS, find_numbers
+from sarkit.prose.draft.numbers import find_numbers
 from sarkit.prose.draft.vocabulary import FUNCTION_WORDS, Vocabulary
 
 REMEMBERED = 500  # sentences of one case
-FIGURE_WORDS = NUMBER_WORDS | {*MONTHS, "月", "日"}  # with none of these and no digit, there is no figure
 PARTIES = frozenset(["party", "account", "stranger", "self"])
 HEDGE_LINK = re.compile(r"\s?(?:(?:the|a|an|its|his|her) )?(?:[a-z-]+ (?=[a-z-]* ?$)){0,2}|人民币")
 HEDGE_SIGN = re.compile(r"(?:(?P<about>[~≈]|\bc\.)|(?P<under><)|(?P<over>(?<!-)>)|(?P<at_most>≤)|(?P<at_least>≥))\s?$")
@@ -58,18 +57,13 @@ def _read(passage: Passage, vocabulary: Vocabulary, fixed: Phrases) -> Sentence:
         sentence.words.append(sentence.low)
         return sentence
     masked = find_names(sentence, vocabulary, fixed)
-    tokens = set(sentence.words)
-    digits = not "".join(tokens).isalpha()
-    if digits or "$" in masked or not tokens.isdisjoint(FIGURE_WORDS):
-        sentence.dates = find_dates(masked, tokens, digits)
-        for date in sentence.dates:
-            masked = mask(masked, date.start, date.end)
-        sentence.numbers = find_numbers(masked, not tokens.isdisjoint(NUMBER_WORDS), vocabulary.currencies)
-        if "in" in tokens or "out" in tokens or "dr" in tokens:
-            _bare_directions(sentence)
+    sentence.dates = find_dates(masked)
+    for date in sentence.dates:
+        masked = mask(masked, date.start, date.end)
+    sentence.numbers = find_numbers(masked, vocabulary.currencies)
+    _bare_directions(sentence)
     _line_up(sentence)
-    if vocabulary.holders or len(vocabulary.own) > 1:
-        take_in_descriptions(sentence, vocabulary)
+    take_in_descriptions(sentence, vocabulary)
     mentions = sentence.mentions
     for index, mention in enumerate(mentions):
         if isinstance(mention, Number):

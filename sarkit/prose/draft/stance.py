@@ -76,7 +76,6 @@ AI_DENIED = re.compile(
     r"|没有使用)由?\s?(?:ai|人工智能)"
 )
 _REVIEW = r"(?:review|verif|validat|approv|check|sign[ -]?(?:ed )?off)"
-REVIEW_STEMS = ("review", "verif", "validat", "approv", "check", "sign", "核", "审")
 REVIEW = re.compile(rf"\b{_REVIEW}|复核|审核|审阅|核实|审查")
 DUTY = re.compile(
     r"\b(?:must|requir\w+|needs?|pending|subject to|should|before|prior to|await\w*|please|mandatory|for human"
@@ -213,10 +212,6 @@ def argues_against(decision: Decision, sentences: Sequence[Sentence]) -> bool:
             if typology_stance(sentence, accusation) in ("asserted", "named") and not TENTATIVE.search(sentence.low):
                 return True
     return False
-
-
-def discloses_ai(low: str) -> bool:
-    return bool(AI_MADE.search(low))
 
 
 def asks_for_review(low: str, beside_ai: bool) -> bool:

@@ -81,7 +81,4 @@ TESTS: dict[str, Callable[[Group, Thresholds], bool]] = {
 
 
 def shows(rows: Group, flag: str, thresholds: Thresholds) -> bool:
-    key = (flag, *(tuple(thresholds.get(currency, ())) for currency in rows.sums))
-    if key not in rows.flags:
-        rows.flags[key] = bool(rows) and TESTS[flag](rows, thresholds)
-    return rows.flags[key]
+    return bool(rows) and TESTS[flag](rows, thresholds)

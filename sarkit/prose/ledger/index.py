@@ -88,7 +88,6 @@ class Group:
 
     def __init__(self, ledger: "Ledger", mask: int) -> None:
         self.ledger, self.mask, self.account = ledger, mask, ledger.account
-        self.flags: dict[Hashable, bool] = {}  # the red flags tested on it so far
         self._parts: dict[str, dict[Hashable, Group]] = {}
 
     def __len__(self) -> int:

@@ -6,6 +6,7 @@ has spoken of. A view that the words do not give is a guess: it can spare a figu
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 from itertools import accumulate, combinations, islice
 from typing import NamedTuple
 
@@ -60,16 +61,12 @@ class Setting(NamedTuple):
 def is_telling(item: Judged) -> bool:
     """Whether a true figure is one that other rows would hardly have by chance."""
     _, claim, ruling = item
-    return ruling.holds and claim.op in ("row", "sum", "mean") and _is_precise(claim.value)  # type: ignore[union-attr]
-
-
-def _is_precise(value: Value) -> bool:
-    return value.relation in ("=", "about") and value.step * 100 <= value.number
+    return ruling.holds and isinstance(claim, OfRows) and claim.op in ("row", "sum", "mean") and claim.value.is_precise
 
 
 def exact_total(clause: Clause) -> Value | None:
     values = (c.value for s in clause.figures for c in s.readings if isinstance(c, Figure) and c.op in ("sum", "mean"))
-    return next(filter(_is_precise, values), None)
+    return next((value for value in values if value.is_precise), None)
 
 
 def judge_statement(statement: Statement, setting: Setting, within: Group | None, rows: Rows | None = None) -> Judged:
@@ -179,34 +176,22 @@ def _narrowed(clause: Clause, setting: Setting, own: Group, said: Rows) -> Itera
     if clause.refers_back and not any(statement.readings[0].op == "row" for statement in clause.figures):
         yield from (view for view in islice(scopes, 1) if view.rows)
     yield from (*inherited, View(sure or own), View(own))
-    yield from (View(coded | sure, guessed=True) for coded in (own - sure).by("channel").values())
     yield from scopes
-    total, size = exact_total(clause), _size(clause)
-    if size or (total and (clause.unread or len(clause.figures) > 1)):
-        for base in dict.fromkeys(way for view in (View(own), *inherited) for way in (view.rows, *view.rows.ways)):
-            yield from (View(part, guessed=True) for part in _natural_parts(base, size, total))
-
-
-def _size(clause: Clause) -> int:
-    """How many rows a clause counts, if it also has a figure that can tell them from others."""
     claims = [statement.readings[0] for statement in clause.figures]
-    counts = [c.value.number for c in claims if isinstance(c, Figure) and c.op == "count" and c.value.relation == "="]
-    return int(counts[0]) if counts and any(claim.op not in ("count", "every") for claim in claims) else 0
+    size = next((int(c.value.number) for c in claims if isinstance(c, Figure) and c.op == "count"), 0)
+    if (size and clause.ops - {"count", "every", "party"}) or (exact_total(clause) and clause.unread):
+        for base in dict.fromkeys(way for view in (View(own), *inherited) for way in (view.rows, *view.rows.ways)):
+            yield from (View(part, guessed=True) for part in _natural_parts(base, size, exact_total(clause)))
 
 
 def _natural_parts(rows: Group, size: int, total: Value | None) -> Iterator[Group]:
-    """The parts that a writer may mean without saying so: the largest rows, those of one party, memo, channel or
-    place, all but those, or rows that follow one another.
-    """
-    if len(rows) <= max(size, 2):
-        return
-    facets = (part for facet in ("counterparty", "memo", "channel", "place") for part in rows.by(facet).values())
-    parts = (side for part in facets for side in (part, rows - part))
-    if size:
-        yield from (rows.subset(rows.by_size[-size:]), *(part for part in parts if len(part) == size))
-    if total:
-        yield from (part for part in parts if any(fits(total, sum_) for sum_ in part.sums.values()))
-        for ordered in (rows.by_size[::-1], rows.transactions):
-            running = [Decimal(0), *accumulate(t.amount for t in ordered)]
-            spans = [(n, n + size) for n in range(len(rows) - size + 1)] if size else [(0, n) for n in range(len(rows))]
-            yield from (rows.subset(ordered[a:b]) for a, b in spans if fits(total, running[b] - running[a]))
+    """The parts that a writer may mean without saying so: the largest rows, those of one kind or all but, or a run."""
+    kinds = (part for facet in ("counterparty", "memo", "channel", "place") for part in rows.by(facet).values())
+    parts = [rows.subset(rows.by_size[-size:]), *(side for part in kinds for side in (part, rows - part))]
+    yield from (
+        part for part in parts if len(part) == size or (total and any(map(partial(fits, total), part.sums.values())))
+    )
+    for ordered in (rows.by_size[::-1], rows.transactions) if total else ():
+        running = [Decimal(0), *accumulate(t.amount for t in ordered)]
+        spans = [(n, n + size) for n in range(len(rows) - size + 1)] if size else [(0, n) for n in range(len(rows))]
+        yield from (rows.subset(ordered[a:b]) for a, b in spans if total and fits(total, running[b] - running[a]))

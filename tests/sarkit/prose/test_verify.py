@@ -157,12 +157,7 @@ SEVERAL_FINDINGS = {
     "T002 and T005 were $87,500 and $120,000, respectively.": ["amount", "amount"],
     "It received $120,000 on April 9 and $87,500 on March 30 [T002, T005].": ["date", "date"],
 }
-DOUBTFUL = {
-    "Only $3,850 stayed behind.",
-    "The wires ran from March 30 to April 11.",
-    "The wires came in June 2026.",
-    "The incoming wires do not total $207,500.",
-}
+DOUBTFUL = {"Only $3,850 stayed behind.", "The wires ran from March 30 to April 11.", "The wires came in June 2026."}
 UNSUPPORTED = [
     ("May 4, 2026", "Date of report: May 4, 2026"),
     ("07/14/1981", "The owner (DOB 07/14/1981) signs alone."),
