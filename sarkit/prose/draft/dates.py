@@ -95,9 +95,8 @@ def _named(low: str) -> Iterator[Date]:
     for name in MONTH.finditer(low):
         month, after = MONTHS[name[0]], DAYS_AFTER.match(low, name.end())
         before = DAYS_BEFORE.search(low, max(taken, name.start() - 60), name.start())
-        is_a_verb = MAY_AS_VERB.match(low, name.end()) or low.endswith(
-            ("what ", "it ", "who ", "this "), 0, name.start()
-        )
+        has_a_subject = low.endswith(("what ", "it ", "who ", "this "), 0, name.start())
+        is_a_verb = has_a_subject or MAY_AS_VERB.match(low, name.end())
         if low[name.start() - 1 : name.start()].isalnum() or (name[0] == "may" and is_a_verb and not before):
             continue
         if before and before[1][0].isalpha() and not before[0].endswith("of "):  # "the first March deposit"

@@ -62,7 +62,7 @@ def amount_statements(clause: Clause, piece: Piece, amount: Number, cues: frozen
         cues = frozenset(["one"])
     values = [value, value._replace(number=amount.other_value)] if amount.other_value else [value]
     readings = [reading for value in values for reading in _readings(clause, piece, amount, value, cues, counted)]
-    if picks_rows and any(reading.op == "every" for reading in readings):
+    if picks_rows and readings[0].op == "every":
         clause.inherits.append(Rows(sizes=(value,)))  # "nine deposits over $9,000" may pick those out
     has_a_topic = clause.rows.accounts or not piece.kinds.isdisjoint(("memo", "noun", "anaphor", "op"))
     named = clause.flows or (has_a_topic and piece.is_plain) or picks_rows or clause.rows.days or cues & OF_THE_LEDGER

@@ -117,8 +117,9 @@ def _split(piece: Piece, given: list[Qualifier], following: Piece, day_first: bo
     if extreme:
         yield extreme
         cues[plain[0]] = frozenset(["one"])
-    is_a_list = bool(plain) and (extreme or len(plain) > 1 or _leads_on(plain[0], following))
-    if count and is_a_list and count.start < plain[0].start:
+    lists_more = following.kinds & {"amount", "count"} == {"amount"} and strength(following.mentions[0].lead) < FIRM
+    leads_on = lists_more and all("sum" not in amount.cues and amount.lead != " for " for amount in plain)
+    if count and plain and (extreme or len(plain) > 1 or leads_on) and count.start < plain[0].start:
         # three deposits| of $9,500 on March 2, $9,200 on ...
         before = [q for q in given if q.mention.start < plain[0].start or (len(plain) > 1 and q.slot != "ids")]
         yield _clause(piece.without(*cues), before, {}, day_first)
@@ -132,11 +133,6 @@ def _split(piece: Piece, given: list[Qualifier], following: Piece, day_first: bo
         others = {q for items in slots if len(items) == len(plain) for q in items if q is not items[index]}
         rest = [n for n in piece.numbers if n is not amount and (index or n in plain)]
         yield _clause(piece.without(*rest), [q for q in given if q not in others], cues, day_first)
-
-
-def _leads_on(amount: Number, following: Piece) -> bool:
-    lists_more = following.kinds & {"amount", "count"} == {"amount"} and strength(following.mentions[0].lead) < FIRM
-    return lists_more and "sum" not in amount.cues and amount.lead != " for "
 
 
 def _wholes(piece: Piece, given: list[Qualifier]) -> list[Qualifier]:

@@ -92,9 +92,8 @@ class Claim:
 def of_statement(sentence: Sentence, item: Judged) -> Claim:
     statement, query, (status, rows, expected, guessed) = item
     mention = statement.mention
-    kind = KINDS.get(query.op) or (
-        "amount" if mention.kind == "amount" else "number" if isinstance(mention, Number) else "party"
-    )
+    written = "amount" if mention.kind == "amount" else "number" if isinstance(mention, Number) else "party"
+    kind = KINDS.get(query.op, written)
     if isinstance(query, Quoted) and query.op == "holder" and query.value[1] in rows.ledger.accounts:
         kind = "subject"
     if statement.negated:

@@ -55,14 +55,9 @@ def _among_others(entry: Entry, qualifier: Qualifier, alone: Group, context: Con
         return "confirmed", selected & entry.rows or selected
     if selected := ledger.select(said):
         # In "from A to B", money that passed through has one party on each of two rows.
-        is_one_side = (
-            slot == "parties" and alone and (not item.role or [p.role for p in said.parties].count(item.role) == 1)
-        )
-        return (
-            ("confirmed", alone)
-            if is_one_side or slot in ("directions", "channels")
-            else (_denied(slot, selected), selected)
-        )
+        is_one_side = slot == "parties" and alone and sum(p.role == item.role != "" for p in said.parties) < 2
+        is_true = is_one_side or slot in ("directions", "channels")
+        return ("confirmed", alone) if is_true else (_denied(slot, selected), selected)
     filled = [name for name in SLOTS if getattr(said, name)]
     wrong = next((name for name in filled if ledger.select(said.having(name))), filled[0])
     meant = ledger.select(said.having(wrong)) or ledger.group(said.ids)

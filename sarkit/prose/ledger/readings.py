@@ -6,7 +6,6 @@ has spoken of. A view that the words do not give is a guess: it can spare a figu
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from functools import partial
 from itertools import accumulate, combinations, islice
 from typing import NamedTuple
 
@@ -129,12 +128,8 @@ def _views(clause: Clause, setting: Setting, rows: Rows) -> Iterator[View]:
             given = view.given.joined([Rows(accounts=sides)]) if sides else view.given
             yield view._replace(given=given)
             for way in ("in", "out", "other") if by_way else ():
-                is_its_own = sides and way != "other"  # one account's credits include transfers from the others
-                part = (
-                    ledger.select(Rows(accounts=sides, directions=(way,)))
-                    if is_its_own
-                    else ledger.having("direction", way)
-                )
+                its_own = Rows(accounts=sides, directions=(way,))  # with transfers from the other accounts
+                part = ledger.select(its_own) if sides and way != "other" else ledger.having("direction", way)
                 yield view._replace(rows=view.rows & part, given=given.having("directions", way))
 
 
@@ -179,18 +174,18 @@ def _narrowed(clause: Clause, setting: Setting, own: Group, said: Rows) -> Itera
     yield from scopes
     claims = [statement.readings[0] for statement in clause.figures]
     size = next((int(c.value.number) for c in claims if isinstance(c, Figure) and c.op == "count"), 0)
-    if (size and clause.ops - {"count", "every", "party"}) or (exact_total(clause) and clause.unread):
+    total = exact_total(clause)
+    if (size and clause.ops - {"count", "every", "party"}) or (total and (clause.unread or len(claims) > 1)):
         for base in dict.fromkeys(way for view in (View(own), *inherited) for way in (view.rows, *view.rows.ways)):
-            yield from (View(part, guessed=True) for part in _natural_parts(base, size, exact_total(clause)))
+            yield from (View(part, guessed=True) for part in _natural_parts(base, size, total))
 
 
 def _natural_parts(rows: Group, size: int, total: Value | None) -> Iterator[Group]:
     """The parts that a writer may mean without saying so: the largest rows, those of one kind or all but, or a run."""
     kinds = (part for facet in ("counterparty", "memo", "channel", "place") for part in rows.by(facet).values())
     parts = [rows.subset(rows.by_size[-size:]), *(side for part in kinds for side in (part, rows - part))]
-    yield from (
-        part for part in parts if len(part) == size or (total and any(map(partial(fits, total), part.sums.values())))
-    )
+    yield from (part for part in parts if len(part) == size)
+    yield from (part for part in parts if total and any(fits(total, sum_) for sum_ in part.sums.values()))
     for ordered in (rows.by_size[::-1], rows.transactions) if total else ():
         running = [Decimal(0), *accumulate(t.amount for t in ordered)]
         spans = [(n, n + size) for n in range(len(rows) - size + 1)] if size else [(0, n) for n in range(len(rows))]
