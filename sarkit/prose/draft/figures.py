@@ -139,7 +139,13 @@ def count_statements(clause: Clause, piece: Piece, count: Number) -> list[Statem
     is_of_some = piece.values & {"each", "day", "month"} or piece.kinds & {"later", "part"} or count.of == "party"
     described = not all(is_filler(m.lead) for m in piece.mentions[piece.mentions.index(count) + 1 :][:2])
     is_of_some = is_of_some or described or (not narrowed and (count.partial or count.of in ("", "place")))
-    if (is_of_some and not with_amount) or count.until or count.of == "occasions" or is_negated(piece, count):
+    is_told = any(n.kind == "amount" and (piece.is_plain or not value_of(n).is_bound) for n in piece.numbers)
+    if (
+        ((is_of_some or with_amount) and not is_told)
+        or count.until
+        or count.of == "occasions"
+        or is_negated(piece, count)
+    ):
         readings += [Figure(op, rows, Value(count.value, ">=")) for op in ops]
     flows = bool(piece.kinds & FLOW or piece.values & TRANSACTIONS)
     vague = not (flows or with_amount or count.of == "place") or not (count.of or narrowed or with_amount)

@@ -154,7 +154,7 @@ def _period(claim: Period, ledger: Ledger, nearby: Sequence[Group]) -> Ruling:
 
 
 def _ends_a_month(day: Day) -> bool:
-    return day.day == 0 or (day.month <= 12 and day.day >= calendar.mdays[day.month])
+    return day.day == 0 or (1 <= day.month <= 12 and day.day >= calendar.monthrange(2025, day.month)[1])
 
 
 def _quoted(claim: Quoted, ledger: Ledger, thresholds: Thresholds) -> Status:

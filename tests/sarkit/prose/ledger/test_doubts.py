@@ -1,10 +1,11 @@
 """A tick and a certain finding can be trusted. What the reader has not understood, it says."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from reward import Case, aml_reward, check_claims, verify, write_report
+from reward import Case, aml_reward, check_claims, load_cases, verify, write_report
 
 OWN = "4402-1877"
 ROWS = [
@@ -176,5 +177,6 @@ def test_strict_charges_less_for_a_doubtful_finding_but_never_nothing(cafe, good
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_a_report_in_the_closed_language_has_no_finding(generated, cafe, broker, language):
-    for case in (*generated, cafe, broker):
+    others = load_cases(Path(__file__).parent.parent / "narratives" / "writer1" / "cases.jsonl")
+    for case in (*generated[:100], *others, cafe, broker):
         assert verify(case, write_report(case, language=language)) == []
