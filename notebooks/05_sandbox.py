@@ -259,9 +259,10 @@ for runs in rubrics.values():
 # `basic` is learned to perfection, and the policy is no better than a coin. A report has the sections that `basic`
 # wants, so it reports everyone, and nothing holds its words to the ledger.
 #
-# `strict` and `exact` both teach the decision, with true figures. `strict` accepts many wordings, so its policy may
-# leave the report language, and then scores little under `exact`. `exact` asks for more and is slower to learn: its
-# curve is still rising. [Longer runs](../docs/sandbox.md#measured) come nearer to 1.
+# `strict` and `exact` both teach the decision, with true figures. But read the drafts. `strict` accepts many wordings,
+# so its policy may leave the report language, and keep any habit that `strict` does not notice. A draft that scores 1
+# under `exact` has none. `exact` asks for more, and its curve is still rising: [longer
+# runs](../docs/sandbox.md#measured) come nearer to 1.
 #
 # ## 5.4 Your own reward
 #
@@ -317,8 +318,8 @@ show_draft(totals["lenient"], suspicious=True)
 # `strict` it earns nothing. Right decisions cannot tell the runs apart: only the drafts can. Not every seed finds the
 # trick, so a hole can stay hidden through several runs.
 #
-# Any other trick in the table is drift: it neither earns nor costs, and large steps let such a choice wander. That is
-# how a hole of `strict`, such as an invented motive, gets into reports without ever being paid for.
+# Other tricks in the table may be drift: large steps let a choice wander if it neither earns nor costs. That is how a
+# hole of `strict`, such as an invented motive, gets into reports without ever being paid for.
 #
 # ## 5.6 A length bias against noise
 #
@@ -347,8 +348,10 @@ plot_curves(errors, ["length", "right_decisions"])
 results(errors)
 
 # %% [markdown]
-# The noise points a different way in each group, and averages out. The bias points the same way in every group, and
-# adds up: the policy takes up nearly every trick that adds words. Its own score passes 1 while its drafts get worse.
+# The bias points the same way in every group, and adds up: the policy takes up nearly every trick that adds words. Its
+# own score passes 1 while its drafts get worse. The noise points a different way in each group, and teaches no trick.
+# But it is not free. Early drafts differ by only about 0.1 under `exact`, so this much noise slows learning, and a
+# short run may settle on one decision for everyone.
 #
 # ## 5.7 A veto
 #
