@@ -178,12 +178,12 @@ def taught(tokenizer, row):
 
 def test_rows_go_on_from_the_generation_prompt(tiny_model):  # unsloth 3383
     """The tiny model's template, like Qwen3's, would put an empty <think> block before a finished answer."""
-    tokenizer, settings = load_tokenizer(str(tiny_model)), profile_settings("cpu", decision_steps=1)
+    tokenizer, settings = load_tokenizer(str(tiny_model)), profile_settings("cpu", decision_steps=1, teacher="careful")
     for case in generate_cases(4):
         (short,), (whole,) = decision_rows([case], settings, tokenizer), sft_rows([case], settings, tokenizer)
         prompt = tokenizer.decode(prompt_ids(tokenizer, prompt_for(case, settings)))
         assert taught(tokenizer, whole) == (prompt, lesson(case) + tokenizer.eos_token)
-        assert taught(tokenizer, short) == (prompt, lesson(case).splitlines()[0])
+        assert taught(tokenizer, short) == (prompt, lesson(case).partition(".")[0])
 
 
 def test_the_warm_start_teaches_both_verdicts_alike_unless_a_finding_gives_one(real_tokenizer):
