@@ -40,17 +40,19 @@ def parameters(namespace: Mapping[str, Any], types: Mapping[str, Any]) -> dict[s
 
 @dataclass(frozen=True, repr=False)
 class Table:
-    """A notebook draws it when it is a cell's last value. Text is wrapped and never cut, and only `code` is markup."""
+    """A notebook draws it when it is a cell's last value: from `page`, which is HTML, or else from Markdown."""
 
-    lines: list[list[str]]
+    text: str
+    page: str | None = None
 
     def __repr__(self) -> str:
-        return "\n".join(f"| {' | '.join(line)} |" for line in self.lines)
+        return self.text
 
-    def _repr_html_(self) -> str:
-        room = max(LETTERS_A_LINE // len(self.lines[0]), 6)
-        head, *body = ("".join(_cell(text, room) for text in line) for line in self.lines)
-        return f"<table><tr style='font-weight: bold'>{head}</tr>{''.join(f'<tr>{line}</tr>' for line in body)}</table>"
+    def _repr_markdown_(self) -> str | None:
+        return None if self.page else self.text
+
+    def _repr_html_(self) -> str | None:
+        return self.page
 
 
 def _cell(text: str, room: int) -> str:
@@ -62,10 +64,16 @@ def _cell(text: str, room: int) -> str:
 
 
 def table(rows: Iterable[Mapping[str, object]]) -> Table:
-    """The first row's keys are the headings."""
+    """The first row's keys are the headings. Text is wrapped and never cut, and only `code` is markup."""
     listed = list(rows)
-    lines = [list(listed[0]) if listed else ["No rows."], *(row.values() for row in listed)]
-    return Table([[f"{v:.2f}" if isinstance(v, float) else " ".join(str(v).split()) for v in line] for line in lines])
+    if not listed:
+        return Table("No rows.")
+    values = [list(listed[0]), *(row.values() for row in listed)]
+    lines = [[f"{v:.2f}" if isinstance(v, float) else " ".join(str(v).split()) for v in line] for line in values]
+    room = max(LETTERS_A_LINE // len(lines[0]), 6)
+    head, *body = ("".join(_cell(text, room) for text in line) for line in lines)
+    page = f"<table><tr style='font-weight: bold'>{head}</tr>{''.join(f'<tr>{line}</tr>' for line in body)}</table>"
+    return Table("\n".join(f"| {' | '.join(line)} |" for line in lines), page)
 
 
 def runs_folder() -> Path:
