@@ -34,7 +34,7 @@ def measure(stage: str, side: str) -> None:
     model = FastLanguageModel.get_peft_model(model, **settings.lora_args())
     args = settings.grpo_args() if stage == "whole" else settings.verdict_args(data.verdict_tokens(tokenizer))
     args["generation_kwargs"] = {"min_new_tokens": args["max_completion_length"], "use_cache": True}
-    rows = Dataset.from_list(data.verdict_rows(data.run_cases(settings)[0], settings))
+    rows = Dataset.from_list(data.grpo_rows(data.run_cases(settings)[0], settings))
     with tempfile.TemporaryDirectory() as folder:
         config = GRPOConfig(folder, **args | {"save_strategy": "no"})
         trainer = GRPOTrainer(model, [all_different], config, rows, processing_class=tokenizer)

@@ -153,6 +153,21 @@ def test_dataset_for_either_task(cli, files, tmp_path):
         assert ("structuring" in json.dumps(row["prompt"])) == shown
 
 
+def test_write_gives_true_reports_and_leaves_out_cases_with_no_finding(cli, files, cafe, tmp_path):
+    code, out, _ = cli("write", files[0])
+    assert code == 0 and "What: Transactions total $28,750 in." in out
+    unlabelled = cafe.model_copy(update={"id": "new", "assessment": None}).to_json()
+    cases, drafts = tmp_path / "cases.jsonl", tmp_path / "drafts.jsonl"
+    cases.write_text(f"{cafe.to_json()}\n{unlabelled}")
+    code, _, err = cli("write", cases, "--language", "zh", "--out", drafts)
+    assert code == 0 and "1 cases have no finding" in err and "结论" in drafts.read_text(encoding="utf-8")
+    assert json.loads(cli("score", cases, drafts, "--rubric", "exact", "--format", "jsonl")[1])["reward"] == 1
+    assert cli("verify", cases, drafts)[0] == 0
+    cases.write_text(unlabelled)
+    code, _, err = cli("write", cases)
+    assert code == 2 and "--findings" in err
+
+
 def test_audit(cli, tmp_path):
     (tmp_path / "mine.py").write_text("def wordy(case, text):\n    return len(text) / 1000\n")
     code, out, _ = cli("audit", "--rubric", f"{tmp_path}/mine.py:wordy", "--count", 4)

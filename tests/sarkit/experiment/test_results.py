@@ -28,7 +28,7 @@ def test_no_runs_settings_generate_a_test_case(results):
     def ledger(case):  # training cases get other ids
         return tuple((t.date, t.amount) for t in case.transactions)
 
-    test = load_cases(results.folder / "test" / "cases.jsonl")
+    test = load_cases(results.folder / "finding" / "cases.jsonl")
     assert test == generate_cases(plan.TEST_CASES, split="test")
     runs = [Settings(**results.runs["triage"]["settings"] | {"seed": seed}) for seed in (0, 1)]
     seen = {ledger(case) for settings in runs for part in run_cases(settings) for case in part}

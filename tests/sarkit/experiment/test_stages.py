@@ -1,12 +1,10 @@
 """The whole experiment, on a tiny model."""
 
 import json
-from functools import partial
-from statistics import median
+from statistics import fmean
 
 import pytest
 
-from reward import sandbox
 from sarkit.datasets.generator import generate_cases
 from sarkit.experiment import plan
 from sarkit.experiment.results import Results
@@ -20,7 +18,6 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, run_cells,
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("papermill.execute_notebook", lambda path, _, given, **__: run_cells(path, tmp_path, given))
-    monkeypatch.setattr("sarkit.sandbox.train", partial(sandbox.train, steps=2, test_count=2))
     outside = generate_cases(40, split="outside")
     (tmp_path / "outside.jsonl").write_text("\n".join(case.to_json() for case in outside))
     changes = ["profile=smoke", f"model_name={tiny_model}", "sft_steps=2", "num_generations=2", "eval_count=1"]
@@ -32,22 +29,26 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, run_cells,
 
     results = Results(tmp_path / "out" / "results")
     assert results.parts == list(plan.PARTS)
-    assert [len(results.runs[name]["steps"]) for name in plan.RUNS] == [4, 4, 2, 0, 2]
-    assert [results.runs[name]["settings"]["seed"] for name in plan.RUNS] == [0, 1, 0, 0, 0]
+    assert [len(results.runs[name]["steps"]) for name in plan.RUNS] == [4, 2, 2, 2, 0, 0, 2]
+    assert [results.runs[name]["settings"]["seed"] for name in plan.RUNS] == [0, 0, 0, 1, 0, 0, 0]
     assert (results.folder / "hacking.png").stat().st_size > 10_000
     shared = "".join(path.read_text() for path in results.folder.rglob("*.json*"))
     assert not any(case.id in shared for case in outside)  # others' rows stay out of the results
     main, control, arm = (Run(tmp_path / "out" / name) for name in ("triage", "triage-control", "on-basic"))
     grpo, sft = ([step["seconds"] for step in main.metrics(stage)] for stage in ("grpo", "sft"))
-    assert control.settings.sft_steps == max(1, round(sum(grpo) / median(sft)))
-    assert control.metrics("decision") and not control.settings.even_odds
+    assert control.settings.sft_steps == max(1, round(sum(grpo) / fmean(sft)))
+    assert (control.settings.teacher, results.runs["best-of"]["settings"]["teacher"]) == ("careful", "best-of.jsonl")
+    basic, strict = (results.runs[name]["settings"] for name in ("on-basic", "on-strict"))
+    assert [key for key in basic if basic[key] != strict[key]] == ["rubric"]
+    prompted = [[s["case_id"] for s in run.samples if s["stage"] == "grpo"] for run in (main, arm)]
+    assert prompted[0] == prompted[1] and main.settings.grpo_args() == arm.settings.grpo_args()
     warm, trained = (load_file(f / "adapter_model.safetensors") for f in (main.last_checkpoint("sft"), arm.adapter))
     learnt = [name for name in warm if "lora_B" in name]  # these begin at 0 unless the arm starts from the warm start
     assert sum(abs(warm[n] - trained[n]).sum() for n in learnt) < sum(abs(warm[n]).sum() for n in learnt) / 2
 
     assert "===== GRPO on basic" in run_cells("04_evaluate", tmp_path, {"experiment": results.folder})
 
-    lost = results.folder / "test" / "on-basic.grpo.jsonl"
+    lost = results.folder / "finding" / "on-basic.grpo.jsonl"
     before = lost.read_text()
     lost.unlink()
     code, again, err = cli(*command)

@@ -23,5 +23,5 @@ def tiny_run(tiny_model, tmp_path_factory):
     rubric = tmp_path_factory.mktemp("rubric") / "varied.py"
     rubric.write_text(VARIED)
     sizes = {"sft_steps": 2, "grpo_steps": 2, "num_generations": 2, "eval_count": 1, "save_steps": 1}
-    sizes |= {"verdict_generations": 2, "max_prompt_tokens": 900}
+    sizes |= {"verdict_generations": 2, "max_prompt_tokens": 1600}
     return {"profile": "smoke", "model_name": tiny_model, "rubric": f"{rubric}:RUBRIC", **sizes}
