@@ -182,10 +182,13 @@ def _narrowed(clause: Clause, setting: Setting, own: Group, said: Rows) -> Itera
 
 def _natural_parts(rows: Group, size: int, total: Value | None) -> Iterator[Group]:
     """The parts that a writer may mean without saying so: the largest rows, those of one kind or all but, or a run."""
-    kinds = (part for facet in ("counterparty", "memo", "channel", "place") for part in rows.by(facet).values())
-    parts = [rows.subset(rows.by_size[-size:]), *(side for part in kinds for side in (part, rows - part))]
-    yield from (part for part in parts if len(part) == size)
-    yield from (part for part in parts if total and any(fits(total, sum_) for sum_ in part.sums.values()))
+    yield rows.subset(rows.by_size[-size:])  # with no size, all of them
+    for part in (part for facet in ("counterparty", "memo", "channel", "place") for part in rows.by(facet).values()):
+        if len(part) == size or (total and any(fits(total, sum_) for sum_ in part.sums.values())):
+            yield part
+        rest = (rows.sums[currency] - sum_ for currency, sum_ in part.sums.items())
+        if len(rows) - len(part) == size or (total and any(fits(total, sum_) for sum_ in rest)):
+            yield rows - part
     for ordered in (rows.by_size[::-1], rows.transactions) if total else ():
         running = [Decimal(0), *accumulate(t.amount for t in ordered)]
         spans = [(n, n + size) for n in range(len(rows) - size + 1)] if size else [(0, n) for n in range(len(rows))]
