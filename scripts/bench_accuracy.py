@@ -74,3 +74,4 @@ def show(writers: Sequence[str]) -> None:
 
 if __name__ == "__main__":
     show(FITTED)
+    show(UNSEEN)
