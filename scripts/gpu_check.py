@@ -26,7 +26,7 @@ NOTEBOOK = Path(__file__).parent.parent / "notebooks" / "03_grpo.ipynb"
 STEPS = 2
 FEW = {"train_count": 32, "eval_count": 2, "save_steps": 1, "beta": 0.04}
 FEW |= {"sft_steps": 16, "verdict_steps": STEPS, "grpo_steps": STEPS}  # in fp16, the first steps may be skipped
-# A random model's drafts all tie under strict, and would leave the weights as they are.
+# A random model's drafts all tie under a real rubric, and would leave the weights as they are.
 VARIED = "def letters(case, text):\n    return text.count('e') % 10 / 10\n"
 
 
@@ -61,10 +61,11 @@ def distance(first: dict[str, Any], second: dict[str, Any]) -> float:
 
 
 def wind_back(run: Run) -> None:
-    """As if it had been killed during its last step."""
-    for later in (run.last_checkpoint("grpo"), run.adapter):
+    """As if it had been killed during its last step on whole drafts."""
+    for later in (run.last_checkpoint("grpo"), run.folder / "verdict", run.adapter):
         shutil.rmtree(later)
-    (run.folder / "held_out" / "grpo.jsonl").unlink()
+    for stage in ("grpo", "verdict"):
+        (run.folder / "held_out" / f"{stage}.jsonl").unlink()
     (run.folder / "run.json").write_text(json.dumps(run.record | {"finished": False}))
 
 

@@ -26,7 +26,7 @@ def runs(papermill, run_cells, tiny_run, cafe, tmp_path_factory):
     (folder / "cases.jsonl").write_text("\n".join(case.to_json() for case in [cafe, *generate_cases(9)]))
     parameters = tiny_run | {"train_cases": "cases.jsonl", "grpo_steps": 4, "beta": 0.1}
     run_cells("03_grpo", folder, parameters | {"run_dir": "calm"})
-    papermill("03_grpo", folder, parameters, env={"KILL_AT": "9"}, fails=True)  # three held-out drafts, then two a step
+    papermill("03_grpo", folder, parameters, env={"KILL_AT": "8"}, fails=True)  # two held-out drafts, then two a step
     killed = Run(folder / "runs" / "latest")
     assert (killed.last_checkpoint("grpo").name, killed.record["finished"]) == ("checkpoint-2", False)
     with (killed.folder / "samples.jsonl").open("a") as samples:
