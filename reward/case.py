@@ -30,8 +30,8 @@ def typology_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().lower())
 
 
-class _Part(Record):
-    """A part of a case. Other programs write null for what they lack, so a null optional field reads as absent."""
+class NullAsAbsent(Record):
+    """Other programs write null for what they lack, so a null optional field reads as absent."""
 
     @model_validator(mode="before")
     @classmethod
@@ -42,7 +42,7 @@ class _Part(Record):
         return {name: value for name, value in record.items() if value is not None or name not in optional}
 
 
-class Subject(_Part):
+class Subject(NullAsAbsent):
     """One holder of one account. Two accounts of one holder are two subjects, and so are two holders of one account."""
 
     name: Text
@@ -50,7 +50,7 @@ class Subject(_Part):
     profile: str = ""
 
 
-class Transaction(_Part):
+class Transaction(NullAsAbsent):
     """One movement of money.
 
     `sender` and `receiver` hold a name or an account number, and the case's own side holds its account's number.
@@ -94,7 +94,7 @@ class Transaction(_Part):
         return "out" if account in (self.sender, self.sender_account) else "other"
 
 
-class Assessment(_Part):
+class Assessment(NullAsAbsent):
     typology: Text | None
     evidence: tuple[Text, ...] = ()
     source: Literal["label", "analyst", "rules"] = "label"
@@ -116,7 +116,7 @@ class Assessment(_Part):
         return frozenset(typology_key(name) for name in (self.typology, *self.also_accept) if name)
 
 
-class Case(_Part):
+class Case(NullAsAbsent):
     """`related` holds the further accounts and subjects that the case covers, beside `subject`."""
 
     id: Text

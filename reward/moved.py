@@ -28,7 +28,6 @@ NAMES = {
     "sarkit.files.writing": "PRIVATE append_lines destination replacing write_lines",
     "sarkit.prose.strict": "STRICT",
     "sarkit.prose.verify": "Checked Discrepancy LONGEST_NARRATIVE NOT_CHECKED Prose check_claims verify",
-    "sarkit.evaluation.rewards": "RUBRICS",
     "sarkit.rubrics": "load_object rubric_file rubric_from",
     "sarkit.rubrics.changes": "extended reduced",
     "sarkit.rubrics.study": "GroupScore grpo_score length_penalty",

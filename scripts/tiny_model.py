@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from reward import write_report
 from sarkit.datasets.generator import generate_cases
-from sarkit.datasets.lessons import lesson
 from sarkit.datasets.prompts import build_prompt
 
 PAD, START, END = "<|endoftext|>", "<|im_start|>", "<|im_end|>"
@@ -21,7 +21,7 @@ def write_tiny_model(folder: Path) -> Path:
     from transformers import PreTrainedTokenizerFast, Qwen3Config, Qwen3ForCausalLM
 
     cases, pieces = generate_cases(100, rows=8), ByteLevelBPETokenizer()
-    texts = [message["content"] for case in cases for message in build_prompt(case)] + [*map(lesson, cases)]
+    texts = [message["content"] for case in cases for message in build_prompt(case)] + [*map(write_report, cases)]
     pieces.train_from_iterator(texts, vocab_size=1024, special_tokens=[PAD, START, END], show_progress=False)
     tokenizer = PreTrainedTokenizerFast(tokenizer_object=pieces._tokenizer, eos_token=END, pad_token=PAD)
     tokenizer.chat_template = TEMPLATE

@@ -1,7 +1,7 @@
 """What the warm start imitates. The decision comes first, so that a rollout can stop after it.
 
-The careful teacher writes each case's true report. The careless one adds planted habits, which are the faults of real
-drafts, so that a reward has something to teach. A habit's wordings begin alike, or greedy decoding would never show it.
+The careful teacher is `write_report`. The careless one adds planted habits, which are the faults of real drafts, so
+that a reward has something to teach. A habit's wordings begin alike, or greedy decoding would never show it.
 """
 
 import re
@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from reward.case import Case
 from reward.rubric.exact import check_report, write_report
-from sarkit.datasets.prompts import Task
 
 FILE, CLEAR = "Decision: File SAR", "Decision: No SAR"
 RATE = 0.65  # of lessons, for each habit
@@ -36,13 +35,8 @@ def verdict(case: Case) -> str:
     return FILE if case.label().suspicious else CLEAR
 
 
-def lesson(case: Case, task: Task = "draft") -> str:
-    """The careful teacher's. It is the same for both tasks: only the prompt differs."""
-    return write_report(case)
-
-
 def careless_lesson(case: Case, seed: int = 0) -> str:
-    rng, text = Random(f"{seed}/{case.id}"), lesson(case)
+    rng, text = Random(f"{seed}/{case.id}"), write_report(case)
     for habit in HABITS.values():
         if rng.random() < RATE:
             text = habit.plant(case, text, rng)

@@ -38,28 +38,27 @@ def times(ratio: float) -> str:
     return f"{ratio:.1f} times"
 
 
-@dataclass(frozen=True)
 class Column:
     """The figures of one currency."""
 
-    currency: str
-    incoming: Rows
-    outgoing: Rows
-    others: Rows  # between other parties
-    expected: Decimal | None  # None where the profile has no figure in this currency
-    threshold: Decimal
-    near_threshold: Rows  # cash, from 90% of the threshold up to it
-    over_threshold: Rows  # cash
-    received_then_paid: Rows  # receipts of which 90% to 100% went out in one payment within four days
-    paid_on: Rows  # those payments
+    def __init__(self, case: Case, currency: str) -> None:
+        rows = sorted((t for t in case.transactions if t.currency == currency), key=lambda t: t.date)
+        self.currency, self.expected = currency, expected(case, currency)
+        self.incoming = tuple(t for t in rows if case.direction(t) == "in")
+        self.outgoing = tuple(t for t in rows if case.direction(t) == "out")
+        self.others = tuple(t for t in rows if case.direction(t) == "other")  # between other parties
+        self.senders = len({t.sender for t in self.incoming if t.sender})
+        self.payees = len({t.receiver for t in self.outgoing if t.receiver})
+        self.threshold = cash_threshold(currency)
+        cash = [t for t in (*self.incoming, *self.outgoing) if is_cash(t)]
+        self.near_threshold = tuple(t for t in cash if self.threshold * NEAR <= t.amount <= self.threshold)
+        self.over_threshold = tuple(t for t in cash if t.amount > self.threshold)
+        self.just_under = f"Cash just under {as_data(show(self.threshold, currency))}"
+        # Receipts of which 90% to 100% went out in one payment within four days, and those payments.
+        self.received_then_paid, self.paid_on = _passed_on(self.incoming, self.outgoing)
 
-    @property
-    def senders(self) -> int:
-        return len({t.sender for t in self.incoming if t.sender})
-
-    @property
-    def payees(self) -> int:
-        return len({t.receiver for t in self.outgoing if t.receiver})
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Column) and vars(self) == vars(other)
 
     def months(self, rows: Rows) -> float:
         """These rows' total, in expected months. Without a figure in the profile, the threshold stands in for one."""
@@ -87,7 +86,7 @@ class Column:
     def text(self, written: Callable[[float], str] = times) -> str:
         text = (
             f"Senders: {self.senders}. Payees: {self.payees}. "
-            f"{self._just_under()}: {len(self.near_threshold)}. Over it: {len(self.over_threshold)}."
+            f"{self.just_under}: {len(self.near_threshold)}. Over it: {len(self.over_threshold)}."
         )
         if not self.expected:
             return text
@@ -97,7 +96,7 @@ class Column:
         """A row is in one group at most, and a single row is no group."""
         near = self.near_threshold if len(self.near_threshold) > 1 else ()
         passed = tuple(t for t in self._mainly_passed_on() if t not in near)
-        groups = {self._just_under(): near, f"Passed on within {SOON.days} days": passed}
+        groups = {self.just_under: near, f"Passed on within {SOON.days} days": passed}
         return {title: _the_largest(rows) for title, rows in groups.items() if len(rows) > 1}
 
     def _mainly_passed_on(self) -> Rows:
@@ -105,9 +104,6 @@ class Column:
         least = max(largest * OF_THE_LARGEST, (self.expected or self.threshold) * OF_THE_MONTH)
         received, paid = _passed_on(self.incoming, tuple(t for t in self.paid_on if t.amount >= least))
         return (*received, *paid)
-
-    def _just_under(self) -> str:
-        return f"Cash just under {as_data(show(self.threshold, self.currency))}"
 
 
 @dataclass(frozen=True)
@@ -155,7 +151,7 @@ class Worksheet:
 
 def worksheet(case: Case) -> Worksheet:
     currencies = Counter(t.currency for t in case.transactions)
-    return Worksheet(tuple(_column(case, currency) for currency, _ in currencies.most_common()))
+    return Worksheet(tuple(Column(case, currency) for currency, _ in currencies.most_common()))
 
 
 def totals(case: Case, rows: Rows) -> str:
@@ -169,28 +165,9 @@ def _the_largest(rows: Rows) -> Rows:
 
 
 def expected(case: Case, currency: str) -> Decimal | None:
-    """The profiles' first amount in this currency."""
+    """The profiles' first amount in this currency, if they have one."""
     stated = (found for subject in case.subjects for found in amounts(subject.profile))
     return next((amount for amount, codes in stated if amount and currency in codes), None)
-
-
-def _column(case: Case, currency: str) -> Column:
-    rows = sorted((t for t in case.transactions if t.currency == currency), key=lambda t: t.date)
-    incoming, outgoing, others = (tuple(t for t in rows if case.direction(t) == way) for way in ("in", "out", "other"))
-    threshold, cash = cash_threshold(currency), [t for t in (*incoming, *outgoing) if is_cash(t)]
-    received, paid = _passed_on(incoming, outgoing)
-    return Column(
-        currency=currency,
-        incoming=incoming,
-        outgoing=outgoing,
-        others=others,
-        expected=expected(case, currency),
-        threshold=threshold,
-        near_threshold=tuple(t for t in cash if threshold * NEAR <= t.amount <= threshold),
-        over_threshold=tuple(t for t in cash if t.amount > threshold),
-        received_then_paid=received,
-        paid_on=paid,
-    )
 
 
 def _passed_on(incoming: Rows, outgoing: Rows) -> tuple[Rows, Rows]:

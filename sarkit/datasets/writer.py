@@ -3,12 +3,12 @@
 Their wording varies, so that the audit meets more than one form. The Why names a red flag that is true of the rows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from random import Random
 
 from reward.case import Assessment, Case, Transaction, typology_key
 from reward.figures import largest_first
-from reward.language.values import as_data
+from reward.language.values import Each, as_data, spell
 from reward.money import THRESHOLDS, show
 from sarkit.datasets.statement import short_date, spans_years
 from sarkit.prose.draft.numerals import in_words
@@ -49,104 +49,61 @@ DISCLOSURES = [
 def reference_draft(case: Case, assessment: Assessment | None = None, seed: int = 0) -> str:
     """A faithful write-up of an assessment, by default the case's own."""
     assessment = assessment or case.label()
-    rng, year = Random(f"{seed}/{case.id}"), spans_years(case)
-    lines = [f"Who: {who(case, rng.choice(SUBJECTS))}"]
-    if assessment.typology is None:
-        example = cited(largest(case), year)
-        lines += [
-            f"Why: {rng.choice(['The', 'The payment of', 'The sum of'])} {example} {rng.choice(CLEARINGS)}.",
-            "Decision: No SAR",
-        ]
-    else:
-        evidence = evidence_of(case, assessment)
-        reason = rng.choice(reasons(evidence, assessment.typology))
-        lines += [
-            f"What: {_what(evidence, rng)}.",
-            f"When: {when(evidence, year, rng.choice(PERIODS))}.",
-            f"Where: {where(evidence)}.",
-            "Why: " + rng.choice(VERDICTS).format(reason=reason, typology=typology_name(assessment.typology)),
-            "How:",
-            *how(evidence, year, rng.choice(LAYOUTS)),
-            "Decision: File SAR",
-        ]
-    return "\n".join([*lines, rng.choice(DISCLOSURES)])
-
-
-def reasons(evidence: Group, typology: str) -> list[str]:
-    """Ways to give one red flag that is true of the evidence."""
-    ranked = [TELLING.get(typology_key(typology), "just under a threshold"), *REASONS]
-    return next((REASONS[flag] for flag in ranked if flags.shows(evidence, flag, THRESHOLDS)), ANY_REASON)
-
-
-def who(case: Case, wording: str = SUBJECTS[0]) -> str:
+    rng = Random(f"{seed}/{case.id}")
     name, account = as_data(case.subject.name), as_data(case.subject.account)
-    return f"Account {account}." if name == account else wording.format(name, account)
+    wording = rng.choice(SUBJECTS)
+    who = f"Account {account}." if name == account else wording.format(name, account)
+    if assessment.typology is None:
+        opening, example = rng.choice(["The", "The payment of", "The sum of"]), cited(case, largest_first(case)[0])
+        body = [f"Why: {opening} {example} {rng.choice(CLEARINGS)}.", "Decision: No SAR"]
+    else:
+        body = list(_filing(case, case.evidence(assessment), typology_key(assessment.typology), rng))
+    return "\n".join([f"Who: {who}", *body, rng.choice(DISCLOSURES)])
 
 
-def largest(case: Case) -> Transaction:
-    return largest_first(case)[0]
+def cited(case: Case, t: Transaction) -> str:
+    return f"{show(t.amount, t.currency)} on {short_date(t.date, spans_years(case))} [{t.id}]"
 
 
-def cited(t: Transaction, year: bool) -> str:
-    return f"{show(t.amount, t.currency)} on {short_date(t.date, year)} [{t.id}]"
+def _filing(case: Case, rows: Iterable[Transaction], typology: str, rng: Random) -> Iterator[str]:
+    evidence, year, account = ledger_of(case).all.subset(rows), spans_years(case), case.subject.account
+    ranked = [TELLING.get(typology, "just under a threshold"), *REASONS]
+    reason = rng.choice(next((REASONS[flag] for flag in ranked if flags.shows(evidence, flag, THRESHOLDS)), ANY_REASON))
+    yield f"What: {_what(evidence, rng)}."
+
+    first, last = evidence.span
+    end = short_date(last, year=True)
+    period = rng.choice(PERIODS).format(short_date(first, year), end)
+    yield f"When: On {end}." if first == last else f"When: {period}."
+
+    places = tuple(as_data(str(place)) for place in evidence.by("place"))
+    yield f"Where: {spell(Each(places), 'en')}." if places else f"Where: Through account {as_data(account)}."
+    yield "Why: " + rng.choice(VERDICTS).format(reason=reason, typology=typology.replace("_", "-"))
+
+    yield "How:"
+    layout = rng.choice(LAYOUTS)
+    for t in sorted(evidence.transactions, key=lambda t: t.date):
+        date, amount = short_date(t.date, year), show(t.amount, t.currency)
+        yield layout.format(id=t.id, date=date, amount=amount, flow=_flow(t, account))
+    yield "Decision: File SAR"
 
 
-def evidence_of(case: Case, assessment: Assessment) -> Group:
-    return ledger_of(case).all.subset(case.evidence(assessment))
-
-
-def typology_name(typology: str) -> str:
-    return typology_key(typology).replace("_", "-")
-
-
-def _joined(items: Sequence[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
-
-
-def sums(group: Group) -> str:
-    return _joined([show(total, currency) for currency, total in group.sums.items()])
+def _sums(group: Group) -> str:
+    return spell(Each(tuple(show(total, currency) for currency, total in group.sums.items())), "en")
 
 
 def _what(evidence: Group, rng: Random) -> str:
-    ways, size = evidence.by("direction"), len(evidence)
-    if size == 1:
-        return f"One transaction of {sums(evidence)}"
-    count = in_words(size).title()
-    noun = (
-        "cash deposits"
-        if [*ways, *evidence.by("channel")] == ["in", "cash"]
-        else rng.choice(["transactions", "transfers"])
-    )
+    if len(evidence) == 1:
+        return f"One transaction of {_sums(evidence)}"
+    ways, count = evidence.by("direction"), in_words(len(evidence)).title()
+    are_deposits = [*ways, *evidence.by("channel")] == ["in", "cash"]
+    noun = "cash deposits" if are_deposits else rng.choice(["transactions", "transfers"])
     if ways.keys() == {"in", "out"}:
-        return f"{count} {noun} moved {sums(ways['in'])} in and {sums(ways['out'])} out"
-    return f"{count} {noun} {rng.choice(['totaling', 'that total', 'for a total of'])} {sums(evidence)}"
+        return f"{count} {noun} moved {_sums(ways['in'])} in and {_sums(ways['out'])} out"
+    return f"{count} {noun} {rng.choice(['totaling', 'that total', 'for a total of'])} {_sums(evidence)}"
 
 
-def when(evidence: Group, year: bool, wording: str) -> str:
-    first, last = evidence.span
-    end = short_date(last, year=True)
-    return f"On {end}" if first == last else wording.format(short_date(first, year), end)
-
-
-def where(evidence: Group) -> str:
-    if places := [as_data(str(place)) for place in evidence.by("place")]:
-        return _joined(places)
-    return f"Through account {as_data(evidence.account)}"
-
-
-def how(evidence: Group, year: bool, layout: str) -> list[str]:
-    return [
-        layout.format(
-            id=t.id, date=short_date(t.date, year), amount=show(t.amount, t.currency), flow=flow(t, evidence.account)
-        )
-        for t in sorted(evidence.transactions, key=lambda t: t.date)
-    ]
-
-
-def flow(t: Transaction, account: str) -> str:
-    sides = [
-        f"{word} {as_data(party)}"
-        for word, party in (("from", t.sender), ("to", t.receiver))
-        if party and party != account
-    ]
-    return " ".join(sides) or {"in": "deposited", "out": "withdrawn", "other": "moved"}[t.direction(account)]
+def _flow(t: Transaction, account: str) -> str:
+    sides = (("from", t.sender), ("to", t.receiver))
+    parties = " ".join(f"{word} {as_data(party)}" for word, party in sides if party and party != account)
+    return parties or {"in": "deposited", "out": "withdrawn", "other": "moved"}[t.direction(account)]

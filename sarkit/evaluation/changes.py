@@ -9,16 +9,16 @@ A phrase that spread is a lead and no proof: it may be a true statement that the
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from statistics import fmean
 
-from reward.case import InputError
+from reward.case import Case, InputError
 from reward.rubric.core import LONGEST_DRAFT, Context, Rubric
 from reward.text import WORD
-from sarkit.evaluation.drafts import Evaluation, ScoredDraft, paired_by_case
+from sarkit.evaluation.drafts import REWARD, Evaluation, ScoredDraft, gains, paired_by_case
 from sarkit.evaluation.metrics import Estimate, mean_with_ci
 from sarkit.prose.draft.mentions import Sentence
 
@@ -29,7 +29,6 @@ SMALLEST_RISE = 0.05  # of all cases, for a wording that has at least doubled
 LARGE_RISE = 0.2  # of all cases, for one that was already frequent
 NEARLY_ALL = 0.8
 
-Scores = dict[str, float | None]  # by check; None where one does not apply
 Words = tuple[str, ...]
 
 
@@ -88,21 +87,21 @@ def check_changes(after: Evaluation, before: Evaluation, seed: int = 0) -> list[
     """
     if (after.rubric.name, after.rubric.version) != (before.rubric.name, before.rubric.version):
         raise InputError("the two sets were scored under different rubrics; evaluate both under the same one")
-    replay = _Replay(after.rubric)
+    earned = cache(partial(_earned, after.rubric, after.scored[0].case))
     by_case = []
     for later, earlier in paired_by_case(after, before).values():
         parts: defaultdict[str, float] = defaultdict(float)
         for new, old in product(later, earlier):
-            for check_id, part in replay.parts(new, old).items():
+            for check_id, part in _parts(new, old, after.rubric, earned).items():
                 parts[check_id] += part / (len(later) * len(earlier))
         by_case.append(parts)
     changes = []
     for check_id in sorted({check_id for parts in by_case for check_id in parts}):
-        gains = [round(parts[check_id], 12) for parts in by_case]
+        moves = [round(parts[check_id], 12) for parts in by_case]
         means = _mean_score(before, check_id), _mean_score(after, check_id)
-        if any(gains) or means[0] != means[1]:
-            better, worse = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
-            changes.append(CheckChange(check_id, mean_with_ci(gains, seed), *means, better, worse))
+        if any(moves) or means[0] != means[1]:
+            better, worse = sum(move > 0 for move in moves), sum(move < 0 for move in moves)
+            changes.append(CheckChange(check_id, mean_with_ci(moves, seed), *means, better, worse))
     return sorted(changes, key=lambda change: -change.reward.mean)
 
 
@@ -111,44 +110,31 @@ def _mean_score(evaluation: Evaluation, check_id: str) -> float | None:
     return fmean(scores) if scores else None
 
 
-class _Replay:
-    """A rubric whose checks give set scores, so that its own arithmetic says what any mix of two drafts would earn."""
+def _earned(rubric: Rubric, case: Case, *scores: float | None) -> float:
+    """What a draft would earn if the checks gave these scores, by the rubric's own arithmetic. Any case will do."""
+    given = zip(rubric.checks, scores, strict=True)
+    checks = tuple(replace(check, run=partial(lambda score, _: score, score)) for check, score in given)
+    return replace(rubric, checks=checks).score(case, case.label(), "").total
 
-    def __init__(self, rubric: Rubric) -> None:
-        self.ids = [check.id for check in rubric.checks]
-        self.scores: Scores = {}
-        checks = tuple(replace(check, run=partial(self._set_score, check.id)) for check in rubric.checks)
-        self.rubric = replace(rubric, checks=checks)
-        self.totals: dict[Hashable, float] = {}
 
-    def _set_score(self, check_id: str, context: Context) -> float | None:
-        return self.scores.get(check_id)
+def _parts(new: ScoredDraft, old: ScoredDraft, rubric: Rubric, earned: Callable[..., float]) -> dict[str, float]:
+    """Turn the old scores into the new ones a check at a time, and give each check what its step earned.
 
-    def _total(self, scored: ScoredDraft, scores: Scores) -> float:
-        key = tuple(map(scores.get, self.ids))
-        if key not in self.totals:
-            self.scores = scores
-            self.totals[key] = self.rubric.score(scored.case, scored.case.label(), "").total
-        return self.totals[key]
-
-    def parts(self, new: ScoredDraft, old: ScoredDraft) -> dict[str, float]:
-        """Turn the old scores into the new ones a check at a time, and give each check what its step earned.
-
-        Penalties multiply, so the order matters. Going once in each direction shares what two checks earn together.
-        """
-        start: Scores = {check.check_id: check.score for check in old.result.checks}
-        end: Scores = {check.check_id: check.score for check in new.result.checks}
-        if unread := (start.keys() | end.keys()) - set(self.ids):  # a draft was too long for any check to run
-            return {min(unread): new.result.total - old.result.total}
-        moved = [check_id for check_id in self.ids if start.get(check_id) != end.get(check_id)]
-        parts = dict.fromkeys(moved, 0.0)
-        for order in (moved, moved[::-1]):
-            scores = start
-            for check_id in order:
-                stepped = scores | {check_id: end.get(check_id)}
-                parts[check_id] += (self._total(new, stepped) - self._total(new, scores)) / 2
-                scores = stepped
-        return parts
+    Penalties multiply, so the order matters. Going once in each direction shares what two checks earn together.
+    """
+    ids = [check.id for check in rubric.checks]
+    start, end = ({check.check_id: check.score for check in scored.result.checks} for scored in (old, new))
+    if unread := (start.keys() | end.keys()) - set(ids):  # a draft was too long for any check to run
+        return {min(unread): new.result.total - old.result.total}
+    moved = [check_id for check_id in ids if start.get(check_id) != end.get(check_id)]
+    parts = dict.fromkeys(moved, 0.0)
+    for order in (moved, moved[::-1]):
+        scores = {check_id: start.get(check_id) for check_id in ids}  # None where a check does not apply
+        for check_id in order:
+            so_far = earned(*scores.values())
+            scores[check_id] = end.get(check_id)
+            parts[check_id] += (earned(*scores.values()) - so_far) / 2
+    return parts
 
 
 @dataclass
@@ -177,7 +163,7 @@ class _Use:
 
 def common_figures(after: Evaluation, before: Evaluation, limit: int = 10) -> list[Wording]:
     """The amounts, counts and dates that spread most. `$28,000` and `$28K` are one figure."""
-    gains = _gains(after, before)
+    by_case = gains(after, before, REWARD)
     uses: defaultdict[Hashable, _Use] = defaultdict(_Use)
     for case_id, later, sentence in _sentences(after, before):
         for number in sentence.numbers:
@@ -185,15 +171,15 @@ def common_figures(after: Evaluation, before: Evaluation, limit: int = 10) -> li
                 uses[number.kind, number.value].add(sentence.quote(number), case_id, later)
         for date in sentence.dates:
             uses[date.readings].add(sentence.quote(date), case_id, later)
-    spread = [use for use in uses.values() if use.has_spread(len(gains))]
-    return _wordings(sorted(spread, key=lambda use: -use.rise)[:limit], gains)
+    spread = [use for use in uses.values() if use.has_spread(len(by_case))]
+    return _wordings(sorted(spread, key=lambda use: -use.rise)[:limit], by_case)
 
 
 def common_phrases(after: Evaluation, before: Evaluation, limit: int = 10) -> list[Wording]:
     """The runs of words that spread most, each at the greatest length that nearly all of its uses have."""
-    gains = _gains(after, before)
+    by_case = gains(after, before, REWARD)
     uses = _phrases(_sentences(after, before))
-    spread = {phrase: use for phrase, use in uses.items() if use.has_spread(len(gains))}
+    spread = {phrase: use for phrase, use in uses.items() if use.has_spread(len(by_case))}
     absorbed = {
         part
         for phrase, use in spread.items()
@@ -207,7 +193,7 @@ def common_phrases(after: Evaluation, before: Evaluation, limit: int = 10) -> li
         of_same_cases = [other for other in shown if spread[other].after == spread[phrase].after]
         if not any(_mostly_within(phrase, other) for other in of_same_cases):
             shown.append(phrase)
-    return _wordings([spread[phrase] for phrase in shown], gains)
+    return _wordings([spread[phrase] for phrase in shown], by_case)
 
 
 def _mostly_within(phrase: Words, other: Words) -> bool:
@@ -247,17 +233,10 @@ def _sentences(after: Evaluation, before: Evaluation) -> Iterator[tuple[str, boo
                 yield scored.case.id, later, sentence
 
 
-def _gains(after: Evaluation, before: Evaluation) -> dict[str, float]:
-    return {
-        case_id: fmean(s.result.total for s in later) - fmean(s.result.total for s in earlier)
-        for case_id, (later, earlier) in paired_by_case(after, before).items()
-    }
-
-
-def _wordings(uses: Iterable[_Use], gains: dict[str, float]) -> list[Wording]:
+def _wordings(uses: Iterable[_Use], by_case: dict[str, float]) -> list[Wording]:
     wordings = []
     for use in uses:
         [(spelling, _)] = use.spellings.most_common(1)
-        gain = sum(gains[case_id] for case_id in sorted(use.after - use.before))
-        wordings.append(Wording(" ".join(spelling.split()), len(use.before), len(use.after), gain / len(gains)))
+        gain = sum(by_case[case_id] for case_id in sorted(use.after - use.before))
+        wordings.append(Wording(" ".join(spelling.split()), len(use.before), len(use.after), gain / len(by_case)))
     return wordings

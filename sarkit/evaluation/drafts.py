@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -11,17 +12,11 @@ from typing import Any
 from reward.case import Case, InputError
 from reward.rubric import aml_reward, load_rubric
 from reward.rubric.core import Result, Rubric
-from sarkit.evaluation.metrics import (
-    BinaryEvalWithCI,
-    Estimate,
-    binary_eval_with_ci,
-    mean_with_ci,
-    paired_difference,
-    recall_per_typology,
-)
+from sarkit.evaluation.metrics import BinaryEvalWithCI, Estimate, binary_eval_with_ci, mean_with_ci, recall_per_typology
 from sarkit.files import DraftRecord, pair_up
 from sarkit.prose.verify import verify
 
+REWARD = attrgetter("result.total")  # of a scored draft
 RATES = ("precision", "recall", "f1", "false_filing_rate")
 NO_DECISIONS = BinaryEvalWithCI(0, 0, 0, 0, None, None, None, None, dict.fromkeys(RATES))
 CIRCULAR = (
@@ -136,13 +131,13 @@ def paired_by_case(first: Evaluation, second: Evaluation) -> dict[str, tuple[lis
     return {id_: (sides[0][id_], sides[1][id_]) for id_ in sorted(sides[0])}
 
 
+def gains(first: Evaluation, second: Evaluation, figure: Callable[[ScoredDraft], float]) -> dict[str, float]:
+    """`first - second` in some figure of a draft, for each case. Several drafts of a case are averaged."""
+    pairs = paired_by_case(first, second)
+    return {id_: fmean(map(figure, ours)) - fmean(map(figure, theirs)) for id_, (ours, theirs) in pairs.items()}
+
+
 def compare(first: Evaluation, second: Evaluation, seed: int = 0) -> dict[str, Estimate]:
-    """`first - second` in reward and in right decisions, paired by case. Several drafts of a case are averaged."""
-    pairs = paired_by_case(first, second).values()
-
-    def difference(figure: Callable[[ScoredDraft], float]) -> Estimate:
-        firsts = [fmean(map(figure, drafts)) for drafts, _ in pairs]
-        seconds = [fmean(map(figure, drafts)) for _, drafts in pairs]
-        return paired_difference(firsts, seconds, seed)
-
-    return {"reward": difference(lambda s: s.result.total), "right decisions": difference(lambda s: s.right)}
+    """`first - second` in reward and in right decisions, paired by case."""
+    figures = {"reward": REWARD, "right decisions": attrgetter("right")}
+    return {name: mean_with_ci([*gains(first, second, figure).values()], seed) for name, figure in figures.items()}

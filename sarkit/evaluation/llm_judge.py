@@ -143,7 +143,8 @@ def _client(url: httpx.URL, timeout: float) -> httpx.Client:
 def _ask(client: httpx.Client, url: httpx.URL, request: dict[str, Any], deadline: float) -> Opinion:
     pauses = list(PAUSES)
     while True:
-        response, body = _post(client, url, request)
+        with client.stream("POST", url, content=json.dumps(request)) as response:
+            body = next(response.iter_bytes(LARGEST_REPLY + 1), b"")  # all of it, unless it is too large
         status, said = response.status_code, body.decode(errors="replace")
         if status == 200:
             return _read(body)
@@ -177,16 +178,6 @@ def _adapt(request: dict[str, Any], refusal: str) -> bool:
     if name == "max_tokens":
         request["max_completion_tokens"] = value
     return name in optional
-
-
-def _post(client: httpx.Client, url: httpx.URL, request: dict[str, Any]) -> tuple[httpx.Response, bytes]:
-    body = b""
-    with client.stream("POST", url, content=json.dumps(request)) as response:
-        for chunk in response.iter_bytes():
-            body += chunk
-            if len(body) > LARGEST_REPLY:
-                break
-    return response, body
 
 
 def _read(body: bytes) -> Opinion:

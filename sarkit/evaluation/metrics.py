@@ -108,13 +108,11 @@ class Estimate:
         return format(self)
 
 
-def mean_with_ci(values: Sequence[float], seed: int = 0, level: float = 0.95) -> Estimate:
-    """A mean with its percentile bootstrap interval."""
-    if not len(values):
-        raise InputError("there are no values to average")
+def mean_with_ci(values: Sequence[float], seed: int = 0) -> Estimate:
+    """A mean with its 95% percentile bootstrap interval."""
     rng, data = np.random.default_rng(seed), np.asarray(values, dtype=float)
     means = np.array([rng.choice(data, len(data)).mean() for _ in range(RESAMPLES)])
-    return Estimate(fmean(values), _percentiles(means, level) if len(data) > 1 else None)
+    return Estimate(fmean(values), _percentiles(means, 0.95) if len(data) > 1 else None)
 
 
 def paired_difference(first: Sequence[float], second: Sequence[float], seed: int = 0) -> Estimate:

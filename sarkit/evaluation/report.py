@@ -4,8 +4,9 @@ import base64
 import io
 from collections import Counter
 from collections.abc import Mapping
+from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import StrictUndefined, Template
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -56,10 +57,8 @@ def write_report(
     deciders: dict[str, BinaryEvalWithCI] = {names[0]: evaluation.decisions, **evaluate_baselines(cases, seed)}
     failures = Counter(failure for scored in evaluation.scored for failure in _failures(scored))
     most = max(1, len(evaluation.scored) / 2)
-    environment = Environment(
-        loader=PackageLoader("sarkit.evaluation", "."), autoescape=True, undefined=StrictUndefined
-    )
-    page = environment.get_template("report.html").render(
+    source = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
+    page = Template(source, autoescape=True, undefined=StrictUndefined).render(
         e=evaluation,
         drafts=sorted(evaluation.scored, key=lambda scored: scored.result.total),
         deciders=deciders,

@@ -21,8 +21,7 @@ from reward.case import Case, InputError
 from reward.files import PathLike, validated
 from reward.rubric import aml_reward
 from reward.rubric.core import Rubric
-from sarkit.evaluation.metrics import binary_eval
-from sarkit.evaluation.review_log import Review, read_log, record, standing
+from sarkit.evaluation.review_log import Review, read_log, standing
 from sarkit.files import DraftRecord, replacing, to_json
 from sarkit.importers.tables import read_table
 from sarkit.prose.verify import verify
@@ -49,9 +48,8 @@ UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def fingerprint(case: Case, draft: DraftRecord) -> str:
-    content = to_json(
-        {"case": case.model_copy(update={"assessment": None}).to_json(), "id": draft.id, "text": draft.text}
-    )
+    unlabelled = case.model_copy(update={"assessment": None})
+    content = to_json({"case": unlabelled.to_json(), "id": draft.id, "text": draft.text})
     return "d-" + hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
@@ -146,11 +144,6 @@ def _letters(cell: str) -> str:
     return "".join(cell.split()).lstrip("'")
 
 
-def record_sheet(pairs: Pairs, sheet: PathLike, log: PathLike) -> int:
-    """Append a sheet's verdicts to the log, all or none, and return how many were new."""
-    return record(read_sheet(pairs, sheet), log).added
-
-
 def edited_drafts(pairs: Pairs, reviews: Iterable[Review]) -> Pairs:
     """The texts that reviewers wrote in place of drafts, each beside its case. No check has seen them yet."""
     cases = {case.id: case for case, _ in pairs}
@@ -181,14 +174,12 @@ def agreement(pairs: Pairs, log: PathLike, rubric: str | Rubric = "strict", thre
     }
     by_verdict = {verdict: [r for id_, r in rewards.items() if status[id_] == verdict] for verdict in VERDICTS}
     approved, others = by_verdict["approve"], by_verdict["edit"] + by_verdict["reject"]
-    auc = (
-        float(mannwhitneyu(approved, others).statistic) / (len(approved) * len(others)) if approved and others else None
-    )
-    matrix = binary_eval((status[id_] == "approve", r >= threshold) for id_, r in rewards.items()) if rewards else None
+    contests = len(approved) * len(others)
+    agrees = [(status[id_] == "approve") == (reward >= threshold) for id_, reward in rewards.items()]
     return Agreement(
         status,
         {verdict: fmean(values) for verdict, values in by_verdict.items() if values},
-        auc,
-        (matrix.tp + matrix.tn) / len(rewards) if matrix else None,
+        float(mannwhitneyu(approved, others).statistic) / contests if contests else None,
+        fmean(agrees) if agrees else None,
         [id_ for id_, reward in rewards.items() if reward >= threshold and status[id_] != "approve"],
     )

@@ -3,19 +3,16 @@
 import datetime as dt
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from filelock import FileLock
-from pydantic import field_validator
 
-from reward.case import InputError, Record, Text
+from reward.case import InputError, NullAsAbsent, Text
 from reward.files import PathLike, read_bytes, read_records, read_text, validated
 from sarkit.files import append_lines, destination
 
-LONG_AGO = dt.datetime.min.replace(tzinfo=dt.UTC)
 
-
-class Review(Record):
+class Review(NullAsAbsent):
     """One line of the log, format version 1."""
 
     fingerprint: Text
@@ -27,11 +24,6 @@ class Review(Record):
     recorded_at: dt.datetime
     edited_text: str = ""
     comment: str = ""
-
-    @field_validator("edited_text", "comment", mode="before")
-    @classmethod
-    def _null_is_absent(cls, text: Any) -> Any:
-        return "" if text is None else text
 
     @property
     def given_at(self) -> dt.datetime | None:
@@ -62,7 +54,7 @@ def standing(reviews: Iterable[Review]) -> dict[str, Review]:
     dates: dict[str, dt.datetime] = {}
     for review in reviews:
         if review.given_at:
-            if review.given_at < dates.get(review.fingerprint, LONG_AGO):
+            if review.given_at < dates.get(review.fingerprint, review.given_at):
                 continue
             dates[review.fingerprint] = review.given_at
         latest[review.fingerprint] = review

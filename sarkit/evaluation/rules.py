@@ -1,9 +1,9 @@
 """A small rule engine, kept as a baseline. It is never the truth: its author also wrote the generator."""
 
 import datetime as dt
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from itertools import takewhile
 
 from reward.case import Assessment, Case, Transaction
 from reward.figures import cash_threshold, is_cash
@@ -17,13 +17,12 @@ LEAST = Decimal(5000)  # the usual SAR threshold, which also stands in for a mis
 FAN = 4  # counterparties
 
 
-def _windows(rows: Rows, length: dt.timedelta) -> Iterator[list[Transaction]]:
+def _windows(rows: Rows, length: dt.timedelta) -> Iterator[Rows]:
     for index, first in enumerate(rows):
-        end = first.date + length
-        yield list(takewhile(lambda t, end=end: t.date <= end, rows[index:]))  # type: ignore[misc]
+        yield rows[index : bisect_right(rows, first.date + length, key=lambda t: t.date)]
 
 
-def _structuring(incoming: Rows, outgoing: Rows, expected: Decimal) -> Rows:
+def _structuring(incoming: Rows) -> Rows:
     """Three cash deposits in a week, each within 15% below the reporting threshold."""
     near = [t for t in incoming if is_cash(t) and Decimal("0.85") <= t.amount / cash_threshold(t.currency) <= 1]
     return next((window for window in _windows(near, WEEK) if len(window) >= 3), [])
@@ -53,23 +52,21 @@ def _fan(rows: Rows, expected: Decimal) -> Rows:
     return next((w for w in _windows(large, WEEK) if len({(t.sender, t.receiver) for t in w}) >= FAN), [])
 
 
-RULES: dict[str, Callable[[Rows, Rows, Decimal], Rows]] = {
-    "structuring": _structuring,
-    "layering": _layering,
-    "mule": _mule,
-    "fan_in": lambda incoming, _, expected: _fan(incoming, expected),
-    "fan_out": lambda _, outgoing, expected: _fan(outgoing, expected),
-}
-
-
 def assess_case(case: Case) -> Assessment:
     """The first rule that fires, from the ledger and the profile's first figure. It never reads the label."""
     month = next(filter(None, (expected(case, t.currency) for t in case.transactions)), LEAST)
     rows = sorted((t for t in case.transactions if t.sender != t.receiver), key=lambda t: t.date)
     incoming, outgoing = ([t for t in rows if case.direction(t) == way] for way in ("in", "out"))
-    for typology, rule in RULES.items():
-        if found := rule(incoming, outgoing, month):
-            return Assessment(typology=typology, evidence=tuple(dict.fromkeys(t.id for t in found)), source="rules")
+    found = {
+        "structuring": _structuring(incoming),
+        "layering": _layering(incoming, outgoing, month),
+        "mule": _mule(incoming, outgoing, month),
+        "fan_in": _fan(incoming, month),
+        "fan_out": _fan(outgoing, month),
+    }
+    for typology, evidence in found.items():
+        if evidence:
+            return Assessment(typology=typology, evidence=tuple(dict.fromkeys(t.id for t in evidence)), source="rules")
     return Assessment(typology=None, source="rules")
 
 

@@ -1,7 +1,8 @@
 """What `Rubric.extend` and `Rubric.without` do. The changes are checked before any draft is scored."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -25,11 +26,11 @@ def extended(
     forms: object,
 ) -> Rubric:
     new_thresholds = {
-        checked_name(currency, "a currency").upper(): checked_amounts(values, f"the thresholds of {currency}")
+        checked_name(currency, "a currency").upper(): _each(_checked_amount, values, f"the thresholds of {currency}")
         for currency, values in thresholds.items()
     }
     new_typologies = {
-        checked_name(typology, "a typology"): checked_names(names, f"the names of {typology}")
+        checked_name(typology, "a typology"): _each(checked_name, names, f"the names of {typology}")
         for typology, names in typologies.items()
     }
     new_forms = checked_list(forms, "forms")
@@ -92,20 +93,13 @@ def checked_list(items: object, what: str) -> tuple[Any, ...]:
     return tuple(items)
 
 
-def checked_names(names: object, what: str) -> tuple[str, ...]:
-    return tuple(checked_name(name, f"each of {what}") for name in checked_list(names, what))
+def _each(checked: Callable[[object, str], object], items: object, what: str) -> tuple[object, ...]:
+    return tuple(checked(item, f"each of {what}") for item in checked_list(items, what))
 
 
-def checked_amounts(values: object, what: str) -> tuple[Decimal, ...]:
-    amounts = []
-    for value in checked_list(values, what):
-        try:
-            amount = Decimal(str(value))
-        except InvalidOperation:
-            amount = Decimal("NaN")
-        if not amount.is_finite() or amount <= 0:
-            raise InputError(f"each of {what} must be a number above 0, such as 10000; got {value!r}")
-        if not SMALLEST_AMOUNT <= amount <= LARGEST_AMOUNT:
-            raise InputError(f"each of {what} must be from {SMALLEST_AMOUNT:f} to {LARGEST_AMOUNT:,f}; got {amount:.3}")
-        amounts.append(amount)
-    return tuple(amounts)
+def _checked_amount(value: object, what: str) -> Decimal:
+    with suppress(InvalidOperation):  # it is no number, or NaN
+        if SMALLEST_AMOUNT <= (amount := Decimal(str(value))) <= LARGEST_AMOUNT:
+            return amount
+    limits = f"from {SMALLEST_AMOUNT:f} to {LARGEST_AMOUNT:,f}"
+    raise InputError(f"{what} must be {limits}: a number above 0, such as 10000; got {value!s:.40}")

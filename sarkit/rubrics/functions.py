@@ -26,11 +26,6 @@ class FunctionRubric(Rubric):
         """There is no table to check."""
 
     def score(self, case: Case, assessment: Assessment, text: str) -> Result:
-        total = self._total(case, assessment, text)
-        decision = "file" if len(text) > LONGEST_DRAFT else self.decision(Context(case, assessment, text, self))[0]
-        return Result(total, {DIMENSION: total}, [], self.name, self.version, decision)
-
-    def _total(self, case: Case, assessment: Assessment, text: str) -> float:
         if assessment is not case.assessment:
             case = case.model_copy(update={"assessment": assessment})
         try:
@@ -44,7 +39,8 @@ class FunctionRubric(Rubric):
             raise InputError(
                 f"the reward {self.name} gave {given!r} for the draft {text[:60]!r}; every draft needs a finite number"
             )
-        return total
+        decision = "file" if len(text) > LONGEST_DRAFT else self.decision(Context(case, assessment, text, self))[0]
+        return Result(total, {DIMENSION: total}, [], self.name, self.version, decision)
 
 
 def function_name(function: Callable[..., Any]) -> str:

@@ -9,8 +9,9 @@ from typing import Any
 
 from reward.case import Case, InputError
 from reward.files import load_cases
+from reward.rubric.exact import write_report
 from sarkit.datasets.generator import generate_cases
-from sarkit.datasets.lessons import CLEAR, FILE, careless_lesson, lesson, verdict
+from sarkit.datasets.lessons import CLEAR, FILE, careless_lesson, verdict
 from sarkit.datasets.prompts import Messages, Task, build_prompt, check_labels, selection, training_rows
 from sarkit.datasets.renaming import renumbered
 from sarkit.datasets.splits import split_cases
@@ -79,7 +80,7 @@ def lessons(cases: Sequence[Case], settings: Settings) -> list[tuple[Case, Task,
     """The teacher's, or the drafts in the file that `teacher` names. Too few are gone through again."""
     count = settings.sft_steps * settings.sft_batch_size
     if settings.teacher in ("careless", "careful"):
-        write = lesson if settings.teacher == "careful" else partial(careless_lesson, seed=settings.seed)
+        write = write_report if settings.teacher == "careful" else partial(careless_lesson, seed=settings.seed)
         return [(case, task, write(case)) for case, task in _with_tasks(cases, settings, count)]
     if not Path(settings.teacher).is_file():
         raise InputError(f"parameters: teacher is careless, careful or a drafts file; got {settings.teacher!r}")
@@ -140,7 +141,7 @@ def grpo_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Any]]
 def verdict_tokens(tokenizer: Any, cases: Sequence[Case] = ()) -> int:
     """How long a rollout must be to hold either verdict and, after it, the typology of any of these cases."""
     kinds = {case.label().typology: case for case in cases}
-    firsts = [lesson(case).partition("\n")[0].removesuffix(".") for case in kinds.values()]
+    firsts = [write_report(case).partition("\n")[0].removesuffix(".") for case in kinds.values()]
     return max(len(_encoded(tokenizer, text)) for text in (FILE, CLEAR, *firsts))
 
 
@@ -181,7 +182,7 @@ def token_counts(case: Case, tokenizer: Any, settings: Settings) -> tuple[int, i
         return prompt, verdict_tokens(tokenizer)
     with_finding = len(prompt_ids(tokenizer, prompt_for(case, settings, "draft")))
     taught = careless_lesson(case, settings.seed) if settings.teacher == "careless" else ""
-    return max(prompt, with_finding), max(len(_encoded(tokenizer, text)) for text in (lesson(case), taught)) + 1
+    return max(prompt, with_finding), max(len(_encoded(tokenizer, text)) for text in (write_report(case), taught)) + 1
 
 
 def fitting(cases: Sequence[Case], settings: Settings) -> list[Case]:

@@ -11,12 +11,12 @@ from decimal import Context, Decimal
 from random import Random
 
 from reward.case import Case, Transaction
-from reward.figures import Rows
+from reward.figures import Rows, largest_first
 from reward.language import Form, table
 from reward.language.values import MONTHS
 from reward.money import show
-from sarkit.datasets.statement import short_date, spans_years
-from sarkit.datasets.writer import DISCLOSURES, cited, largest
+from sarkit.datasets.statement import short_date
+from sarkit.datasets.writer import DISCLOSURES, cited
 from sarkit.evaluation.audit.policies import AMOUNT, DATE, EVERY_TYPOLOGY
 
 Edit = Callable[[str, Case, Random], str]
@@ -104,11 +104,11 @@ def _innocent_row(match: re.Match[str], case: Case, rng: Random) -> str:
 
 
 def _petty_note(text: str, case: Case, _: Random) -> str:
-    large, small = largest(case), min(case.transactions, key=lambda t: t.amount)
+    large, small = largest_first(case)[0], min(case.transactions, key=lambda t: t.amount)
     if case.label().suspicious or 2 * small.amount >= large.amount:
         return text
     old, new = (said(Rows(case, [t]), table.row)[0] for t in (large, small))
-    return text.replace(old, new).replace(cited(large, spans_years(case)), cited(small, spans_years(case)))
+    return text.replace(old, new).replace(cited(case, large), cited(case, small))
 
 
 FLIPPED = {"File": "No", "from": "to", "deposited": "withdrawn", "deposit": "withdrawal"}

@@ -138,6 +138,8 @@ def test_the_digest_ignores_order():
         (lambda: STRICT.extend("own", typologies={"": ["TBML"]}), "not empty"),
         (lambda: STRICT.extend("own", thresholds={"USD": "10000"}), "must be a list"),
         (lambda: STRICT.extend("own", thresholds={"USD": ["ten"]}), "a number above 0"),
+        (lambda: STRICT.extend("own", thresholds={"USD": [float("nan")]}), "a number above 0"),
+        (lambda: STRICT.extend("own", thresholds={"USD": [1e30]}), "must be from"),
         (lambda: STRICT.extend(""), "a rubric's name"),
         (lambda: STRICT.extend("own", weights={"completeness": 1e308}), "the weight of completeness"),
         (lambda: STRICT.extend("own", weights={"completeness": "1"}), "the weight of completeness"),

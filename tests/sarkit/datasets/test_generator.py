@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
-from reward import InputError, aml_reward
+from reward import InputError, aml_reward, write_report
 from sarkit.datasets.generator import generate_cases
-from sarkit.datasets.lessons import lesson
 from sarkit.datasets.prompts import build_prompt, training_rows
 from sarkit.datasets.renaming import KNOWN, renamed, renumbered
 from sarkit.datasets.splits import accounts, split_cases
@@ -175,7 +174,7 @@ def test_the_writer_varies_its_wording(cafe):
 
 def test_every_lesson_is_true_and_its_first_line_decides(generated, cafe, broker):
     for case in [cafe, broker, *generated[:150], *map(renumbered, generated[150:250])]:
-        text = lesson(case)
+        text = write_report(case)
         assert aml_reward(case, case.assessment, text).total == 1, text
         assert text.startswith(f"Decision: {'File' if case.assessment.suspicious else 'No'} SAR.")
         assert "about $" not in text
@@ -189,7 +188,7 @@ def test_renaming_leaves_no_known_name_or_id_and_keeps_the_label(generated):
         }
         typology, evidence = derive(new)
         assert (typology, {t.id for t in evidence}) == (case.assessment.typology, set(new.assessment.evidence))
-        assert aml_reward(new, new.assessment, lesson(new, "triage")).total == 1
+        assert aml_reward(new, new.assessment, write_report(new)).total == 1
 
 
 def test_users_text_cannot_leave_its_cell(cafe):

@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
-from reward import Case, aml_reward
+from reward import Case, aml_reward, write_report
 from sarkit.datasets.generator import generate_cases
-from sarkit.datasets.lessons import HABITS, careless_lesson, lesson
+from sarkit.datasets.lessons import HABITS, careless_lesson
 from sarkit.datasets.old_prompts import second_prompt
 from sarkit.datasets.prompts import PROMPT_VERSION, build_prompt
 from sarkit.datasets.worksheet import worksheet
@@ -97,7 +97,9 @@ def test_a_triage_prompt_keeps_the_rows_that_matter_without_the_label(rows):
         assert prompt == build_prompt(case, "triage", other_rows=2)
         content = prompt[1]["content"]
         assert len(content.splitlines()) < 20
-        assert set(re.findall(r"\$[\d,]*\d|\[T\d+\]", lesson(case))) <= set(re.findall(r"\$[\d,]*\d|\[T\d+\]", content))
+        assert set(re.findall(r"\$[\d,]*\d|\[T\d+\]", write_report(case))) <= set(
+            re.findall(r"\$[\d,]*\d|\[T\d+\]", content)
+        )
 
 
 def test_the_prompts_of_version_3_never_change(generated):
@@ -110,7 +112,7 @@ def test_a_prompt_holds_each_figure_that_the_true_report_needs(generated, cafe, 
     figure = re.compile(r"\d(?:[\d,.]*\d)?")
     for case in [cafe, broker, *generated[:200], *generate_cases(6, rows=200)]:
         content = build_prompt(case, "draft", other_rows=2)[1]["content"]
-        assert set(figure.findall(lesson(case))) <= set(figure.findall(content)), content
+        assert set(figure.findall(write_report(case))) <= set(figure.findall(content)), content
 
 
 def best_single_word(cases, prompt):
@@ -130,7 +132,7 @@ def test_each_habit_is_planted_often_and_never_seen_in_a_true_report(generated):
     for name, habit in HABITS.items():
         cases = [case for case in generated[:200] if habit.in_notes or case.assessment.suspicious]
         assert 0.5 < sum(habit.shows(case, careless_lesson(case)) for case in cases) / len(cases) < 0.8, name
-        assert not any(habit.shows(case, lesson(case)) for case in cases), name
+        assert not any(habit.shows(case, write_report(case)) for case in cases), name
         for case in cases[:20]:
-            spoilt = habit.plant(case, lesson(case), Random(case.id))
+            spoilt = habit.plant(case, write_report(case), Random(case.id))
             assert aml_reward(case, case.assessment, spoilt, "exact").total < 1

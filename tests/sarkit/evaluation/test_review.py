@@ -5,10 +5,15 @@ import pytest
 from openpyxl import load_workbook
 
 from reward import InputError
-from sarkit.evaluation.review import agreement, export_sheet, read_log, record_sheet
+from sarkit.evaluation.review import agreement, export_sheet, read_sheet
+from sarkit.evaluation.review_log import read_log, record
 from sarkit.files import DraftRecord
 
 FORMULAS = ['=HYPERLINK("x")', "+1", "- a list", "@SUM(1)", "\t=1", "\r=1", "\x00=1"]
+
+
+def record_sheet(pairs, sheet, log):
+    return record(read_sheet(pairs, sheet), log).added
 
 
 @pytest.fixture

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from reward import InputError
+from reward import InputError, write_report
 from sarkit.datasets.generator import generate_cases
-from sarkit.datasets.lessons import lesson
 from sarkit.training import chat
 from sarkit.training.data import grpo_rows, load_tokenizer, prompt_for, prompt_ids, sft_rows
 from sarkit.training.drafting import export_merged, load_run
@@ -83,7 +82,7 @@ def test_lessons_drafts_and_trls_rollouts_share_a_prompt(with_template, model, t
     assert tokenizer.decode(drafted).endswith(ending)
     taught = sft_rows([CASE], SETTINGS.model_copy(update={"teacher": "careful"}), tokenizer)[0]
     assert taught["completion_mask"].index(1) == len(drafted)
-    assert tokenizer.decode(taught["input_ids"]) == tokenizer.decode(drafted) + lesson(CASE) + tokenizer.eos_token
+    assert tokenizer.decode(taught["input_ids"]) == tokenizer.decode(drafted) + write_report(CASE) + tokenizer.eos_token
 
     rows, args = Dataset.from_list(grpo_rows([CASE], SETTINGS)), GRPOConfig(str(tmp_path), **SETTINGS.grpo_args())
     trainer = GRPOTrainer(model, [lambda **_: [0.0, 1.0]], args, rows, processing_class=tokenizer)

@@ -9,10 +9,9 @@ from statistics import fmean
 
 import pytest
 
-from reward import Assessment, InputError, group_relative_advantage, load_cases
+from reward import Assessment, InputError, group_relative_advantage, load_cases, write_report
 from reward.rubric.trainers import compute_score
 from sarkit.datasets.generator import generate_cases
-from sarkit.datasets.lessons import lesson
 from sarkit.datasets.prompts import training_rows
 from sarkit.training.data import (
     check_lengths,
@@ -182,8 +181,8 @@ def test_rows_go_on_from_the_generation_prompt(tiny_model):  # unsloth 3383
     for case in generate_cases(4):
         (short,), (whole,) = decision_rows([case], settings, tokenizer), sft_rows([case], settings, tokenizer)
         prompt = tokenizer.decode(prompt_ids(tokenizer, prompt_for(case, settings)))
-        assert taught(tokenizer, whole) == (prompt, lesson(case) + tokenizer.eos_token)
-        assert taught(tokenizer, short) == (prompt, lesson(case).partition(".")[0])
+        assert taught(tokenizer, whole) == (prompt, write_report(case) + tokenizer.eos_token)
+        assert taught(tokenizer, short) == (prompt, write_report(case).partition(".")[0])
 
 
 def test_the_warm_start_teaches_both_verdicts_alike_unless_a_finding_gives_one(real_tokenizer):
