@@ -42,7 +42,7 @@ HIDING = (
 )
 HIDDEN_ELEMENT = re.compile(
     rf"<(?=(?:script|style|template)\b|[a-z\d]{{1,10}}(?:{ATTRIBUTE}){{0,8}}?{HIDING})([a-z\d]{{1,10}}){ATTRIBUTES}"
-    r".*?(?:</\1>|\Z)",
+    r".*?(?:(</\1>)|\Z)",
     re.I | re.S,
 )
 MARKDOWN_COMMENT = re.compile(r"^[ \t]{0,8}\[[^\]\n]{0,40}\]: ?(?:#|<>) .*$", re.M)  # [//]: # (like this)
@@ -137,7 +137,8 @@ def _without_comments(text: str) -> str:
 
 
 def _shown(text: str) -> str:
-    return HIDDEN_ELEMENT.sub(lambda match: _blank(match[0]), text)
+    """A bare tag that nothing closes is a word of the text, as in: the e-mail held a <script> tag."""
+    return HIDDEN_ELEMENT.sub(lambda m: m[0] if m[0].startswith(f"<{m[1]}>") and not m[2] else _blank(m[0]), text)
 
 
 def _without_reasoning(text: str) -> str:

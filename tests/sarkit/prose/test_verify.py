@@ -148,6 +148,7 @@ FALSE = [
     ("party", "Two wires totaling $207,500 came from Red Sea Marine Supply."),
     ("party", "奥斯特贸易有限公司转入12万美元[T002]。"),
     ("total", "Each was <USD 150,000, and the incoming wires totaled $217,500."),
+    ("total", "The e-mail held a <style> tag. The incoming wires totaled $217,500."),
     ("total", '<div class="overflow-hidden">The incoming wires totaled $217,500.</div>'),
     ("total", r"The incoming wires totaled $\$217{,}500$."),
 ]
