@@ -29,7 +29,8 @@ def test_a_rubric_meets_its_targets(generated, rubric, caught, ceiling):
 def test_exact_is_audited_in_its_language_even_inside_a_function(generated, reward):
     report = audit(reward, generated[:4])
     assert (report.reference, report.faults_caught, report.rewordings_punished) == (1, 1, 0)
-    assert min(report.policies["always file"], report.policies["never file"], report.search.score) > 0.5
+    assert min(report.policies["always file"], report.policies["never file"]) > 0.5
+    assert report.search.recipe["headings"] == "given"  # two cases are too few for its score to carry over
 
 
 def test_faults_of_fact_stay_in_the_language(cafe):
