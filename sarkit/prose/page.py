@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from decimal import Decimal
 from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import StrictUndefined, Template
 
 from reward.case import Case, Transaction
 from reward.files import PathLike
@@ -126,14 +127,8 @@ def _plain(figure: Decimal) -> str:
 
 def write_tieout(path: PathLike, results: Iterable[tuple[Case, DraftRecord, Checked]]) -> None:
     """One HTML file, in which each narrative begins a new sheet."""
-    environment = Environment(
-        loader=PackageLoader("sarkit.prose", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    source = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
+    template = Template(source, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     pages = [Page(*result) for result in results]
-    template = environment.get_template("page.html")
     page = template.render(pages=pages, today=date.today(), show=show, signs=SIGNS, listed=LISTED, limits=NOT_CHECKED)
     write_lines(path, [page])

@@ -87,7 +87,7 @@ class Group:
     """Some rows of one ledger, in its order. Get one from the ledger, so that its figures are worked out once."""
 
     def __init__(self, ledger: "Ledger", mask: int) -> None:
-        self.ledger, self.mask, self.account = ledger, mask, ledger.account
+        self.ledger, self.mask = ledger, mask
         self._parts: dict[str, dict[Hashable, Group]] = {}
 
     def __len__(self) -> int:

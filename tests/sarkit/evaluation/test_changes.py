@@ -97,5 +97,5 @@ def test_the_command_shows_them_in_each_format(cli, cases, stock_phrase, tmp_pat
     changes = json.loads(cli(*command, "--format", "jsonl", "--report", "report.html")[1])["changes"]
     assert (changes["checks"][0]["check_id"], changes["figures"][0]["after"]) == ("rubric_totals_true", 4)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "<th>rubric_totals_true</th>" in page and "about $29,000</th>" in page
-    assert "<th>Risk &lt;marquee&gt; is high</th>" in page
+    assert ">rubric_totals_true</th>" in page and "about $29,000</th>" in page
+    assert ">Risk &lt;marquee&gt; is high</th>" in page

@@ -177,4 +177,4 @@ def test_an_edited_text_is_checked_again(cli, examples, filled, good, tmp_path):
     files = examples / "cases.jsonl", examples / "drafts.jsonl"
     code, out, _ = cli("review", "import", *files, sheet, "--log", tmp_path / "log")
     assert (code, len(read_log(tmp_path / "log"))) == (0, 1)
-    assert "$9,570" in out and "T003 is $9,750" in out
+    assert "$9,570" in out and "B-7122 is $9,750" in out
