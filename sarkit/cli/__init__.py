@@ -6,7 +6,7 @@ import sys
 import typer
 
 from reward.case import InputError
-from sarkit.cli import data, evaluation, models, sandbox, scoring
+from sarkit.cli import data, evaluation, models, scoring
 from sarkit.cli.output import note
 
 app = typer.Typer(
@@ -24,7 +24,7 @@ app.command()(models.draft)
 app.command()(models.export)
 app.command()(models.experiment)
 app.command()(evaluation.audit)
-app.command()(sandbox.sandbox)
+app.command()(models.sandbox)
 app.command()(evaluation.evaluate)
 app.add_typer(evaluation.review, name="review")
 

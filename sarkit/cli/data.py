@@ -2,42 +2,30 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 from random import Random
 from typing import Annotated
 
-import typer
-from typer import Option
+from typer import Argument, Context, Option
 
 from reward.case import InputError
 from reward.files import load_cases
-from reward.language.values import as_data
+from reward.language.values import Language, as_data
 from reward.rubric.exact import write_report
-from sarkit.cli.output import Cases, Format, FormatOption, Seed, keep_inputs, note, table
+from sarkit.cli.output import Cases, FormatOption, Seed, keep_inputs, note, table
 from sarkit.datasets.generator import FEWEST_ROWS, generate_cases
-from sarkit.datasets.prompts import training_rows, write_rows
+from sarkit.datasets.prompts import Task, training_rows, write_rows
 from sarkit.datasets.splits import split_cases
 from sarkit.files import DraftRecord, to_json, write_lines
+from sarkit.importers import LedgerOptions, import_cases, load_options
 
+ByKey = Mapping[str, Sequence[str]]
 UNSET: tuple[object, ...] = (None, "", (), [])
 
 
-class TaskName(StrEnum):
-    draft = "draft"
-    triage = "triage"
-
-
-class LanguageName(StrEnum):
-    en = "en"
-    zh = "zh"
-
-
 def import_files(
-    context: typer.Context,
-    files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV or xlsx ledgers, or AMLworld or SAML-D.")
-    ],
+    context: Context,
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="CSV, TSV or xlsx ledgers, or AMLworld or SAML-D.")],
     out: Annotated[Path, Option(help="The cases file to write.")],
     profiles: Annotated[Path | None, Option(help="A table of account, name, profile and, to group them, case.")] = None,
     findings: Annotated[Path | None, Option(help="A table of account, typology and evidence.")] = None,
@@ -56,7 +44,7 @@ def import_files(
     ] = None,
     eval_share: Annotated[float, Option(help="The share to hold out.")] = 0.2,
     seed: Seed = 0,
-    form: FormatOption = Format.table,
+    form: FormatOption = "table",
     date_format: Annotated[str | None, Option(help="The dates' form, such as %y-%m-%d.")] = None,
     flip_signs: Annotated[
         bool | None, Option("--flip-signs/--no-flip-signs", help="Whether positive amounts are charges, as on a card.")
@@ -76,12 +64,10 @@ def import_files(
     ] = None,
 ) -> None:
     """Turn ledger files into cases. The format is detected."""
-    from sarkit.importers import LedgerOptions, import_cases, load_options
-
     keep_inputs([out, eval_out], [*files, profiles, findings, options_file])
     saved = load_options(options_file) if options_file else LedgerOptions()
     flags = {name: value for name, value in context.params.items() if name in vars(saved) and value not in UNSET}
-    columns = {role: names[-1] for role, names in _pairs("--column", column, "date=Booked").items()}
+    columns = {role: names[-1] for role, names in _pairs("--column", column, "date=Booked", {}).items()}
     flags["columns"] = {**saved.columns, **columns}
     flags["skip"] = _pairs("--skip", skip, "Status=Declined", saved.skip)
     flags["keep"] = _pairs("--keep", keep, "Status=Pending", saved.keep)
@@ -89,31 +75,26 @@ def import_files(
         flags["date_format"] = date_format
     options = replace(saved, **flags)  # a flag's parameter has the name of its option
     imported = import_cases(files, options, profiles=profiles, findings=findings, seed=seed)
-    parts = (
-        dict(zip((out, eval_out), split_cases(imported.cases, eval_share, seed), strict=True))
-        if eval_out
-        else {out: imported.cases}
-    )
+    parts = {out: imported.cases}
+    if eval_out:
+        parts[out], parts[eval_out] = split_cases(imported.cases, eval_share, seed)
     for line in imported.notes:
         note(f"note: {line}")
     summary = []
     for path, cases in parts.items():
         write_lines(path, (case.to_json() for case in cases))
         labels = [case.assessment.suspicious if case.assessment else None for case in cases]
-        summary.append(
-            [path, len(cases), sum(len(case.transactions) for case in cases), *map(labels.count, (True, False, None))]
-        )
-    if form is Format.jsonl:
+        transactions = sum(len(case.transactions) for case in cases)
+        summary.append([path, len(cases), transactions, *map(labels.count, (True, False, None))])
+    if form == "jsonl":
         print(*(case.to_json() for case in imported.cases), sep="\n")
     else:
         table(["file", "cases", "transactions", "suspicious", "normal", "unlabelled"], summary)
 
 
-def _pairs(
-    flag: str, entries: list[str] | None, example: str, saved: Mapping[str, Sequence[str]] | None = None
-) -> dict[str, list[str]]:
+def _pairs(flag: str, entries: list[str] | None, example: str, saved: ByKey) -> ByKey:
     """The values of a repeated KEY=VALUE flag by key, after any that were saved."""
-    found = {key: list(values) for key, values in (saved or {}).items()}
+    found = {key: list(values) for key, values in saved.items()}
     for entry in entries or ():
         key, equals, value = entry.partition("=")
         if not equals:
@@ -126,13 +107,13 @@ def dataset(
     out: Annotated[Path, Option(help="The rows to write: .jsonl, or .parquet in verl's layout.")],
     count: Annotated[int | None, Option(min=1, help="How many rows: by default 64, or all of --from.")] = None,
     seed: Seed = 0,
-    task: Annotated[TaskName, Option(help="With triage, the prompt leaves out the finding.")] = TaskName.draft,
+    task: Annotated[Task, Option(help="With triage, the prompt leaves out the finding.")] = "draft",
     source: Annotated[Path | None, Option("--from", metavar="CASES", help="Use these labelled cases.")] = None,
     split: Annotated[str, Option(help="Generated splits of different names share no case.")] = "train",
     ledger_rows: Annotated[int, Option(help="Transactions in a generated case, give or take one.")] = FEWEST_ROWS,
     fit: Annotated[str | None, Option(metavar="PROFILE", help="Leave out cases too long for this profile.")] = None,
     model: Annotated[str | None, Option(help="Count tokens for --fit with this model, not the profile's.")] = None,
-    form: FormatOption = Format.table,
+    form: FormatOption = "table",
 ) -> None:
     """Write training rows, from generated cases or your own."""
     keep_inputs([out], [source])
@@ -141,28 +122,28 @@ def dataset(
         from sarkit.training.data import fitting
         from sarkit.training.profiles import profile_settings
 
-        total, cases = len(cases), fitting(cases, profile_settings(fit, task=task.value, model_name=model))
+        total, cases = len(cases), fitting(cases, profile_settings(fit, task=task, model_name=model))
         note(f"{total - len(cases)} of {total} cases are too long for the profile {fit}, and were left out")
     if len(cases) < (count if source and count else 1):
         raise InputError(f"only {len(cases)} cases are available; lower --count, or fit to a larger profile")
-    rows = training_rows(Random(seed).sample(cases, count) if source and count else cases, task.value)
+    rows = training_rows(Random(seed).sample(cases, count) if source and count else cases, task)
     write_rows(out, rows)
-    if form is Format.jsonl:
+    if form == "jsonl":
         print(*map(to_json, rows), sep="\n")
     else:
-        table(["file", "rows", "task"], [[out, len(rows), task.value]])
+        table(["file", "rows", "task"], [[out, len(rows), task]])
 
 
 def write(
     cases: Cases,
     out: Annotated[Path | None, Option(help="The drafts file to write. Without it, the reports are printed.")] = None,
-    language: Annotated[LanguageName, Option(help="English or Chinese.")] = LanguageName.en,
-    form: FormatOption = Format.table,
+    language: Annotated[Language, Option(help="English or Chinese.")] = "en",
+    form: FormatOption = "table",
 ) -> None:
     """Write each labelled case's true report, with no model, for an analyst to start from."""
     keep_inputs([out], [cases])
     found = load_cases(cases)
-    texts = {case.id: write_report(case, language=language.value) for case in found if case.assessment}
+    texts = {case.id: write_report(case, language=language) for case in found if case.assessment}
     if not texts:
         raise InputError(f"{cases}: no case has a finding to write up; import them with --findings")
     if len(texts) < len(found):
@@ -171,7 +152,7 @@ def write(
     if out:
         write_lines(out, records)
         note(f"Wrote {len(records)} reports to {out}.")
-    if form is Format.jsonl:
+    if form == "jsonl":
         print(*records, sep="\n")
     elif not out:
         print(*(f"== {as_data(id_)}\n{text}" for id_, text in texts.items()), sep="\n\n")

@@ -1,23 +1,22 @@
 """`audit`, `evaluate` and `review`. Each imports its libraries when it runs, which keeps `score` quick to start."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
 from rich.progress import track
 from typer import Argument, Option
 
-from reward.case import Case, InputError
+from reward.case import InputError
 from reward.files import load_cases
 from reward.rubric import load_rubric
-from sarkit.cli.output import Cases, Drafts, Format, FormatOption, Rewards, RubricOption, Seed, keep_inputs, note, table
+from sarkit.cli.output import Cases, Drafts, FormatOption, Rewards, RubricOption, Seed, keep_inputs, note, table
 from sarkit.cli.scoring import list_findings, pairs_to_score
 from sarkit.datasets.generator import generate_cases
-from sarkit.files import DraftRecord, load_pairs, to_json
+from sarkit.files import load_pairs, to_json
 from sarkit.prose.verify import NOT_CHECKED
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ def audit(
     source: Annotated[Path | None, Option("--from", metavar="CASES", help="Audit on these labelled cases.")] = None,
     count: Annotated[int, Option(min=2, help="How many cases to generate.")] = 100,
     seed: Seed = 0,
-    form: FormatOption = Format.table,
+    form: FormatOption = "table",
 ) -> None:
     """Show how a reward can be cheated."""
     from sarkit.evaluation.audit import audit as run_audit
@@ -44,8 +43,8 @@ def audit(
     rewards = [as_rubric(spec) for spec in rubric or ["strict"]]
     cases = load_cases(source) if source else generate_cases(count, seed, split="audit")
     reports = [run_audit(reward, cases, seed) for reward in rewards]
-    if form is Format.jsonl:
-        return print(*(to_json(asdict(report)) for report in reports), sep="\n")
+    if form == "jsonl":
+        return print(*map(to_json, reports), sep="\n")
     columns = [report.tables() for report in reports]
     for title in columns[0]:
         names = dict.fromkeys(name for column in columns for name in column[title])
@@ -70,7 +69,7 @@ def evaluate(
     judge_max_tokens: Annotated[int, Option(min=1, help="The judge's longest answer, with its reasoning.")] = 1024,
     rubric: RubricOption = "strict",
     seed: Seed = 0,
-    form: FormatOption = Format.table,
+    form: FormatOption = "table",
 ) -> None:
     """Compare drafts, the rule engine and trivial baselines with the labels."""
     from sarkit.evaluation import drafts as scoring
@@ -83,13 +82,18 @@ def evaluate(
     if not drafts:
         if against or report or judge_url:
             raise InputError("--against, --report and --judge-url need DRAFTS")
-        return _show_baselines(load_cases(cases), seed, form)
+        found = load_cases(cases)
+        baselines, warning = evaluate_baselines(found, seed), scoring.circularity(found)
+        if form == "jsonl":
+            return print(to_json({"cases": len(found), "warning": warning, "baselines": baselines}))
+        return _show_decisions(baselines, warning)
     pairs, chosen = pairs_to_score(cases, drafts), load_rubric(rubric)
-    result = scoring.evaluate(_cases_of(pairs), [draft for _, draft in pairs], chosen, seed)
+    drafted = list({case.id: case for case, _ in pairs}.values())
+    result = scoring.evaluate(drafted, [draft for _, draft in pairs], chosen, seed)
     comparison, changes = {}, None
     if against:
-        other_pairs = pairs_to_score(cases, against)
-        other = scoring.evaluate(_cases_of(other_pairs), [draft for _, draft in other_pairs], chosen, seed)
+        others = pairs_to_score(cases, against)
+        other = scoring.evaluate([case for case, _ in others], [draft for _, draft in others], chosen, seed)
         comparison, changes = scoring.compare(result, other, seed), find_changes(result, other, seed)
     progress = Console(stderr=True)
     judged = track(pairs, "Judging", console=progress, disable=not (judge_url and progress.is_terminal))
@@ -98,17 +102,10 @@ def evaluate(
     if report:
         write_report(result, report, comparison, verdicts, seed, changes, (str(drafts), str(against)))
         note(f"Wrote {report}")
-    baselines = evaluate_baselines(_cases_of(pairs), seed)
-    if form is Format.jsonl:
-        record = {
-            "cases": len(_cases_of(pairs)),
-            "baselines": _records(baselines),
-            **result.summary(),
-            "comparison": _records(comparison),
-            "changes": asdict(changes) if changes else None,
-            "judge": _records(verdicts),
-        }
-        return print(to_json(record))
+    baselines = evaluate_baselines(drafted, seed)
+    if form == "jsonl":
+        figures = {"cases": len(drafted), "baselines": baselines} | result.summary()
+        return print(to_json(figures | {"comparison": comparison, "changes": changes, "judge": verdicts}))
     _show_figures(result, comparison)
     if changes:
         _show_changes(changes)
@@ -117,25 +114,6 @@ def evaluate(
         table(["draft", "judge", "scores of 5", "why"], rows)
     _show_decisions({"drafts": result.decisions} | baselines, result.warning)
     return print(NOT_CHECKED)
-
-
-def _cases_of(pairs: Iterable[tuple[Case, DraftRecord]]) -> list[Case]:
-    return list({case.id: case for case, _ in pairs}.values())
-
-
-def _records(named: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    return {name: asdict(value) for name, value in named.items()}
-
-
-def _show_baselines(cases: list[Case], seed: int, form: Format) -> None:
-    from sarkit.evaluation.drafts import circularity
-    from sarkit.evaluation.rules import evaluate_baselines
-
-    baselines, warning = evaluate_baselines(cases, seed), circularity(cases)
-    if form is Format.jsonl:
-        print(to_json({"cases": len(cases), "warning": warning, "baselines": _records(baselines)}))
-    else:
-        _show_decisions(baselines, warning)
 
 
 def _show_figures(result: "Evaluation", comparison: "Mapping[str, Estimate]") -> None:
@@ -150,20 +128,16 @@ def _show_figures(result: "Evaluation", comparison: "Mapping[str, Estimate]") ->
 
 def _show_changes(changes: "Changes") -> None:
     for title, (header, *rows) in changes.tables().items():
+        print(f"{title}:" if rows else f"{title}: none.")
         if rows:
-            print(f"{title}:")
             table(header, rows)
-        else:
-            print(f"{title}: none.")
 
 
 def _show_decisions(deciders: "Mapping[str, BinaryEvalWithCI]", warning: str) -> None:
     from sarkit.evaluation.metrics import rate_with_interval
 
-    rows = [
-        [name, m.tp, m.fp, m.fn, m.tn, *(rate_with_interval(m, key) for key in m.intervals)]
-        for name, m in deciders.items()
-    ]
+    rates = {name: [rate_with_interval(m, key) for key in m.intervals] for name, m in deciders.items()}
+    rows = [[name, m.tp, m.fp, m.fn, m.tn, *rates[name]] for name, m in deciders.items()]
     table(["", "TP", "FP", "FN", "TN", "precision", "recall", "F1", "false filings"], rows)
     if warning:
         print(warning)
@@ -210,7 +184,7 @@ def import_sheet(
         )
     if edited := edited_drafts(pairs, reviews):
         print("The edited texts, checked again:")
-        list_findings(edited, rubric, Format.table)
+        list_findings(edited, rubric)
 
 
 @review.command("report")
@@ -220,21 +194,17 @@ def report_agreement(
     log: Log,
     threshold: Annotated[float, Option(min=0, max=1, help="The reward that stands for approval.")] = 0.9,
     rubric: RubricOption = "strict",
-    form: FormatOption = Format.table,
+    form: FormatOption = "table",
 ) -> None:
     """Show each draft's status, and how well the reward agrees with the verdicts."""
     from sarkit.evaluation import review as reviews
 
     found = reviews.agreement(load_pairs(cases, drafts), log, rubric, threshold)
-    if form is Format.jsonl:
-        return print(to_json(asdict(found)))
-    table(
-        ["status", "drafts", "mean reward"],
-        [(name, n, found.mean_reward.get(name, "")) for name, n in Counter(found.status.values()).items()],
-    )
+    if form == "jsonl":
+        return print(to_json(found))
+    statuses = [(name, n, found.mean_reward.get(name, "")) for name, n in Counter(found.status.values()).items()]
+    table(["status", "drafts", "mean reward"], statuses)
     figures = {"AUC of the reward for approval": found.auc, f"agreement at {threshold:g}": found.agreement}
     rows = [(name, "too few verdicts" if value is None else value) for name, value in figures.items()]
-    return table(
-        ["reward and verdicts", ""],
-        [*rows, ("high reward, not approved", ", ".join(found.high_reward_not_approved) or "none")],
-    )
+    rows.append(("high reward, not approved", ", ".join(found.high_reward_not_approved) or "none"))
+    return table(["reward and verdicts", ""], rows)

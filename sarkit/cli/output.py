@@ -4,15 +4,14 @@ import os
 import re
 import sys
 from collections.abc import Hashable, Iterable, Sequence
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-import typer
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
+from typer import Argument, Option
 
 from reward.case import InputError
 from sarkit.files import draft_files
@@ -20,26 +19,18 @@ from sarkit.rubrics import rubric_file
 
 CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e]")  # these could rewrite the terminal
 
-
-class Format(StrEnum):
-    table = "table"
-    jsonl = "jsonl"
-
-
-Cases = Annotated[Path, typer.Argument(metavar="CASES", help="Cases or training rows, as JSON Lines.")]
+Format = Literal["table", "jsonl"]
+Cases = Annotated[Path, Argument(metavar="CASES", help="Cases or training rows, as JSON Lines.")]
 Drafts = Annotated[
-    Path,
-    typer.Argument(metavar="DRAFTS", help="JSON Lines, a folder of <case id>.md, .txt or .docx, or one such file."),
+    Path, Argument(metavar="DRAFTS", help="JSON Lines, a folder of <case id>.md, .txt or .docx, or one such file.")
 ]
-RubricOption = Annotated[str, typer.Option("--rubric", help="basic, strict, exact, a .toml file, or file.py:name.")]
+RubricOption = Annotated[str, Option("--rubric", help="basic, strict, exact, a .toml file, or file.py:name.")]
 Rewards = Annotated[
     list[str] | None,
-    typer.Option(
-        "--rubric", help="basic, strict (the default), exact, a .toml file or file.py:name. Repeat to compare."
-    ),
+    Option("--rubric", help="basic, strict (the default), exact, a .toml file or file.py:name. Repeat to compare."),
 ]
-FormatOption = Annotated[Format, typer.Option("--format", help="With jsonl, standard output holds only records.")]
-Seed = Annotated[int, typer.Option(min=0, help="Seed of everything that is random.")]
+FormatOption = Annotated[Format, Option("--format", help="With jsonl, standard output holds only records.")]
+Seed = Annotated[int, Option(min=0, help="Seed of everything that is random.")]
 
 
 def note(message: str) -> None:

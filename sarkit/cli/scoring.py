@@ -3,7 +3,6 @@
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
@@ -19,11 +18,12 @@ from sarkit.prose.marking import mark_of
 from sarkit.prose.page import BanksWording, write_tieout
 from sarkit.prose.verify import NOT_CHECKED, Checked, check_claims, left_out_of
 
+Pairs = Sequence[tuple[Case, DraftRecord]]
 Results = list[tuple[Case, DraftRecord, Checked]]
 MARKS = ("confirmed", "contradicted", "unsupported", "doubtful")
 
 
-def pairs_to_score(cases: Path, drafts: Path) -> list[tuple[Case, DraftRecord]]:
+def pairs_to_score(cases: Path, drafts: Path) -> Pairs:
     pairs = load_pairs(cases, drafts)
     for _, draft in pairs:
         for remark in left_out_of(draft.text):
@@ -31,11 +31,11 @@ def pairs_to_score(cases: Path, drafts: Path) -> list[tuple[Case, DraftRecord]]:
     return pairs
 
 
-def score(cases: Cases, drafts: Drafts, rubric: RubricOption = "strict", form: FormatOption = Format.table) -> None:
+def score(cases: Cases, drafts: Drafts, rubric: RubricOption = "strict", form: FormatOption = "table") -> None:
     """Score drafts against their labelled cases."""
     chosen = load_rubric(rubric)
     results = [(d, aml_reward(c, c.assessment, d.text, chosen)) for c, d in pairs_to_score(cases, drafts)]
-    if form is Format.jsonl:
+    if form == "jsonl":
         for draft, result in results:
             record = {
                 "id": draft.id,
@@ -44,7 +44,7 @@ def score(cases: Cases, drafts: Drafts, rubric: RubricOption = "strict", form: F
                 "rubric_version": result.rubric_version,
                 "reward": result.total,
                 "dimensions": result.dimensions,
-                "checks": [asdict(check) for check in result.checks],
+                "checks": result.checks,
             }
             print(to_json(record))
         return
@@ -54,41 +54,31 @@ def score(cases: Cases, drafts: Drafts, rubric: RubricOption = "strict", form: F
     )
     if failures := [(draft.id, check.check_id, check.detail) for draft, result in results for check in result.failures]:
         table(["draft", "failed check", "why"], failures)
-    print(
-        f"Mean reward {fmean(r.total for _, r in results):.3f} under {chosen.name}, version {chosen.version}. "
-        f"{NOT_CHECKED}"
-    )
+    mean = fmean(result.total for _, result in results)
+    print(f"Mean reward {mean:.3f} under {chosen.name}, version {chosen.version}. {NOT_CHECKED}")
 
 
 def verify(
     cases: Cases,
     drafts: Drafts,
     rubric: RubricOption = "strict",
-    form: FormatOption = Format.table,
+    form: FormatOption = "table",
     report: Annotated[Path | None, typer.Option(help="Write the tie-out here: a printable HTML page a case.")] = None,
 ) -> None:
     """Check the facts of any narrative against its ledger. Needs no label. Exits 1 on findings."""
     keep_inputs([report], [cases, drafts, rubric])
-    results = _check(load_pairs(cases, drafts), rubric)
-    if report:
-        write_tieout(report, results)
-        note(f"Wrote {report}")
-    if _show(results, form):
+    if list_findings(load_pairs(cases, drafts), rubric, form, report):
         raise typer.Exit(1)
 
 
-def list_findings(pairs: Sequence[tuple[Case, DraftRecord]], rubric: str, form: Format) -> int:
+def list_findings(pairs: Pairs, rubric: str, form: Format = "table", report: Path | None = None) -> int:
     """Print what is contradicted, then what a person must check, then the counts. Return the number of findings."""
-    return _show(_check(pairs, rubric), form)
-
-
-def _check(pairs: Sequence[tuple[Case, DraftRecord]], rubric: str) -> Results:
     chosen = load_rubric(rubric)
-    return [(case, draft, check_claims(case, draft.text, chosen)) for case, draft in pairs]
-
-
-def _show(results: Results, form: Format) -> int:
-    if form is Format.jsonl:
+    results = [(case, draft, check_claims(case, draft.text, chosen)) for case, draft in pairs]
+    if report:
+        write_tieout(report, results)
+        note(f"Wrote {report}")
+    if form == "jsonl":
         for _, draft, checked in results:
             print(to_json({"id": draft.id, "case_id": draft.case_id} | _record(checked)))
     else:
@@ -103,7 +93,7 @@ def _show(results: Results, form: Format) -> int:
     claims = ", ".join(f"{count} {mark}" for mark, count in counts.items())
     remarks.append(f"Findings: {findings}. Drafts checked: {len(results)}. Claims: {claims}. {NOT_CHECKED}")
     for remark in remarks:
-        print(CONTROL.sub(" ", remark), file=sys.stderr if form is Format.jsonl else sys.stdout)
+        print(CONTROL.sub(" ", remark), file=sys.stderr if form == "jsonl" else sys.stdout)
     return findings
 
 

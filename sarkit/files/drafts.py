@@ -1,7 +1,8 @@
 """Drafts in files and folders, and each beside its case."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +30,9 @@ class DraftRecord(Record):
         return to_json({"id": self.id, "case_id": self.case_id, "text": self.text})
 
 
-def to_json(record: Mapping[str, Any]) -> str:
-    """One JSON line that any UTF-8 stream can carry."""
-    return json.dumps(record, ensure_ascii=False).encode("utf-8", "backslashreplace").decode()
+def to_json(record: object) -> str:
+    """One JSON line that any UTF-8 stream can carry. A dataclass becomes an object, wherever it is."""
+    return json.dumps(record, ensure_ascii=False, default=asdict).encode("utf-8", "backslashreplace").decode()
 
 
 def draft_files(folder: Path) -> list[Path]:
@@ -48,10 +49,6 @@ def _is_word(file: Path) -> bool:
     return file.suffix.lower() == ".docx"
 
 
-def _read_draft(file: Path) -> str:
-    return read_docx(file, LARGEST_DRAFT) if _is_word(file) else read_text(file, limit=LARGEST_DRAFT)
-
-
 def load_drafts(path: PathLike) -> list[DraftRecord]:
     """The drafts of a JSON Lines file, of a folder of `<case id>.md`, `.txt` or `.docx` files, or of one such file."""
     path = Path(path)
@@ -59,7 +56,8 @@ def load_drafts(path: PathLike) -> list[DraftRecord]:
     if path.is_dir() or path.suffix.lower() in DRAFT_SUFFIXES:
         for file in draft_files(path) if path.is_dir() else [path]:
             name = file.name if file.stem in drafts else file.stem
-            drafts[name] = DraftRecord(id=name, case_id=file.stem, text=_read_draft(file))
+            text = read_docx(file, LARGEST_DRAFT) if _is_word(file) else read_text(file, limit=LARGEST_DRAFT)
+            drafts[name] = DraftRecord(id=name, case_id=file.stem, text=text)
     else:
         for place, record in read_records(path):
             draft = validated(DraftRecord, record, place)

@@ -5,7 +5,6 @@ Text boxes follow their paragraph, a table within a table follows its row, and f
 
 import io
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -31,19 +30,6 @@ OBJECTS = {
     "relIds": "a diagram",
     "OLEObject": "an embedded object",
 }
-# What the readers of zip, of XML and of Word's parts raise for a damaged file. They have no base in common.
-DAMAGED = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    RuntimeError,
-    SyntaxError,
-    LookupError,
-    ValueError,
-    AttributeError,
-    TypeError,
-)
 
 Line = tuple[str, str]  # the Markdown that Word does not show, and the text
 
@@ -63,7 +49,7 @@ def read_docx(path: Path, limit: int) -> WordText:
             unpacked = sum(item.file_size for item in archive.infolist())
         if unpacked <= limit:
             return _Document(_parts(OpcPackage.open(data), "officeDocument")[0]).read()
-    except DAMAGED:
+    except Exception:  # what the readers of zip, of XML and of Word's parts raise for damage has no base in common
         raise InputError(f"{path}: is damaged, locked or not a Word document; save it again as .docx") from None
     raise InputError(f"{path}: unpacks to more than {limit // MB} MB; save the narrative alone, without pictures")
 
