@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from reward.case import Case, InputError
-from sarkit.importers.links import linked
+from sarkit.importers.cases import linked
 from sarkit.prose.draft.vocabulary import is_account
 
 
@@ -19,7 +19,7 @@ def split_cases(cases: Sequence[Case], eval_share: float = 0.2, seed: int = 0) -
     """Training and evaluation cases. Cases that share an account, however indirectly, stay together."""
     if not 0 < eval_share < 1:
         raise InputError(f"the evaluation share must be between 0 and 1; got {eval_share}")
-    clusters = list(linked([accounts(case) for case in cases]))
+    clusters = linked([accounts(case) for case in cases])
     Random(seed).shuffle(clusters)
     # Each label fills a quota of its own, so that a small evaluation split has both.
     kinds = [bool(case.assessment and case.assessment.suspicious) for case in cases]

@@ -16,8 +16,8 @@ from random import Random
 
 from reward.case import Assessment, Case, InputError, Subject, Transaction, typology_key
 from reward.files import validated
-from sarkit.importers.grids import MOST_LINES
-from sarkit.importers.links import linked
+from sarkit.importers.cases import linked
+from sarkit.importers.cells import MOST_LINES
 from sarkit.importers.simulations import PATTERNS, SAML_D, Line, Row, Simulation, layout_of
 from sarkit.prose.draft.lexicon import TYPOLOGIES
 
@@ -58,13 +58,11 @@ def _attempts(file: Simulation, lines: Sequence[Line]) -> list[_Attempt]:
     for line in lines:
         name = typology_key(line.group.partition(":")[0]) if is_named else "unclassified"
         groups[name, line.group if is_named else line.sender].append(file.row(line))
-    if file.layout is not SAML_D:
-        return [_Attempt(name, rows) for (name, _), rows in groups.items()]
-    return [
-        _Attempt(name, [rows[index] for index in indexes])
-        for (name, _), rows in groups.items()
-        for indexes in linked([(row.sender, row.receiver) for row in rows])
-    ]
+    attempts = []
+    for (name, _), rows in groups.items():
+        parts = linked([(row.sender, row.receiver) for row in rows]) if file.layout is SAML_D else [range(len(rows))]
+        attempts += [_Attempt(name, [rows[index] for index in part]) for part in parts]
+    return attempts
 
 
 def _survey(file: Simulation, seed: int) -> tuple[list[Line], list[str], int]:
@@ -114,9 +112,8 @@ def _windows(benign: dict[str, list[Row]], laundering: list[Row], sizes: list[in
     pool = [(account, sorted(benign[account])) for account in rng.sample(sorted(benign), len(benign))]
     for size in sorted(sizes, reverse=True):
         for index, (account, rows) in enumerate(pool):
-            spans = (
-                (one.minute - MARGIN, two.minute + MARGIN) for one, two in zip(rows, rows[size - 1 :], strict=False)
-            )
+            ends = zip(rows, rows[size - 1 :], strict=False)
+            spans = ((first.minute - MARGIN, last.minute + MARGIN) for first, last in ends)
             starts = [at for at, (low, high) in enumerate(spans) if not any(low <= t <= high for t in tainted[account])]
             if starts:
                 start = rng.choice(starts)

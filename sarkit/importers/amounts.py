@@ -6,66 +6,14 @@ from decimal import Context, Decimal
 from typing import NamedTuple
 
 from reward.case import InputError
-from reward.money import CURRENCIES
-from sarkit.importers.cells import Cell, clean, simplified
-from sarkit.importers.grids import Number
+from sarkit.importers.cells import Cell, Number, clean, simplified
+from sarkit.importers.names import WRITTEN
 
 AMOUNT = re.compile(r"(?P<before>[^\d]*?)(?P<number>[.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-+(?!\S))?(?P<after>[^\d]*)")
 EXPONENT = re.compile(r"[-+]?\d(?:[.,]\d+)?[eE][-+]?0?\d")  # above 1E+09, a spreadsheet may have rounded it
 SIGN = re.compile(r"[-+(]|(?<!\w)(?:cr|dr|db|c|d|h|s)(?![\w$/])\.?")  # h and s are Haben and Soll
 NEGATIVE = ("-", "(", "dr", "db", "d", "s")
 LONGEST = 60  # characters
-
-# The currencies of ISO 4217, some lately withdrawn, with the offshore yuan and bitcoin. Ledgers may use any of them.
-# Drafts are searched for CURRENCIES only, since ALL, TOP and TRY are also words.
-_ISO_CODES = (
-    "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BOV BRL BSD BTC BTN BWP BYN BYR "
-    "BZD CAD CDF CHE CHF CHW CLF CLP CNH CNY COP COU CRC CUC CUP CVE CZK DJF DKK DOP DZD EEK EGP ERN ETB EUR FJD "
-    "FKP GBP GEL GHS GIP GMD GNF GTQ GYD HKD HNL HRK HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF "
-    "KPW KRW KWD KYD KZT LAK LBP LKR LRD LSL LTL LVL LYD MAD MDL MGA MKD MMK MNT MOP MRO MRU MUR MVR MWK MXN MXV "
-    "MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD SCR SDG SEK SGD "
-    "SHP SKK SLE SLL SOS SRD SSP STD STN SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD USN UYI UYU "
-    "UYW UZS VED VEF VES VND VUV WST XAF XAG XAU XCD XCG XDR XOF XPD XPF XPT YER ZAR ZMK ZMW ZWG ZWL"
-)
-ISO_CODES = frozenset(_ISO_CODES.split())
-_TOKENS = (
-    "AAVE ADA ALGO APT ARB ATOM AVAX BCH BNB BSV BUSD CRO DAI DASH DOGE DOT EOS ETC ETH EURC FDUSD FIL GUSD HBAR ICP "
-    "LINK LTC LUNA MATIC MKR NEAR OKB PAXG PEPE POL PYUSD SHIB SOL SUI TON TRX TUSD UNI USDC USDD USDE USDP USDT WBTC "
-    "WETH XAUT XBT XLM XMR XRP XTZ ZEC"
-)
-CODES = ISO_CODES.union(_TOKENS.split())
-# How a ledger writes a currency -> the codes that it may mean. In prose, many of these would be ordinary words.
-_WRITTEN = {
-    "$": f"{' '.join(CURRENCIES['$'])} ARS BRL CLP COP DOP JMD TTD UYU",
-    "元": "CNY TWD HKD",
-    "kr|kr.": "SEK NOK DKK ISK",
-    "zł": "PLN",
-    "kč": "CZK",
-    "ft": "HUF",
-    "lei": "RON MDL",
-    "fr|fr.|sfr|sfr.": "CHF",
-    "₺|tl|turkish lira": "TRY",
-    "₴|грн": "UAH",
-    "руб|руб.|rur": "RUB",
-    "r": "ZAR",
-    "rm": "MYR",
-    "rp": "IDR",
-    "nt$|台币|新台币": "TWD",
-    "฿": "THB",
-    "₱": "PHP",
-    "₫": "VND",
-    "원": "KRW",
-    "人民币元": "CNY",
-    "indian rupee": "INR",
-    "pakistani rupee": "PKR",
-    "moroccan dirham": "MAD",
-    "albanian lek": "ALL",
-}
-WRITTEN = (
-    {code.lower(): (code,) for code in CODES}
-    | CURRENCIES
-    | {name: tuple(codes.split()) for names, codes in _WRITTEN.items() for name in names.split("|")}
-)
 NO_USUAL_ONE = (WRITTEN["¥"], WRITTEN["kr"])
 
 

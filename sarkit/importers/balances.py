@@ -57,8 +57,14 @@ def reconcile(sheet: Sheet, entries: Sequence[Entry], mark: str) -> bool | None:
             fees_on_top = gaps_with < gaps_without
             walks = others if fees_on_top else walks
 
-    if not sheet.is_chosen("account") and len({account for account, _ in ledgers}) > 1:
-        _check_accounts_are_apart(sheet, _best_walk(list(entries), skipped, bool(fees_on_top)), walks)
+    name = sheet.columns.get("account")
+    if name and not sheet.is_chosen("account") and len({account for account, _ in ledgers}) > 1:
+        together = _best_walk(entries, skipped, bool(fees_on_top))
+        if not together.gaps and together.ties > sum(walk.ties for walk in walks):
+            raise InputError(
+                f'{sheet.source}: one balance runs through all the accounts of the column "{name}"; '
+                f'pass --column "counterparty_account={name}" if they are the other parties. Or else, {IGNORE}'
+            )
     unsettled = {amount.value: row for row in sheet.unsettled if (amount := parse_amount(row["balance"], mark))}
     for walk in walks:
         _judge(sheet, walk, unsettled, mark)
@@ -69,16 +75,7 @@ def reconcile(sheet: Sheet, entries: Sequence[Entry], mark: str) -> bool | None:
     return fees_on_top
 
 
-def _check_accounts_are_apart(sheet: Sheet, together: Walk, apart: Sequence[Walk]) -> None:
-    if "account" in sheet.columns and not together.gaps and together.ties > sum(walk.ties for walk in apart):
-        name = sheet.columns["account"]
-        raise InputError(
-            f'{sheet.source}: one balance runs through all the accounts of the column "{name}"; '
-            f'pass --column "counterparty_account={name}" if they are the other parties. Or else, {IGNORE}'
-        )
-
-
-def _best_walk(entries: list[Entry], skipped: Collection[Decimal], with_fees: bool) -> Walk:
+def _best_walk(entries: Sequence[Entry], skipped: Collection[Decimal], with_fees: bool) -> Walk:
     """The reading with the fewest gaps, among the usual orders of rows and both signs of a balance."""
     walks = []
     for sign in (1, -1):

@@ -1,7 +1,7 @@
 """Group the entries of accounts into cases, and number their transactions."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from reward.case import Case, InputError, Subject, Transaction
@@ -42,9 +42,7 @@ def build_cases(entries: Sequence[Entry], profiles: Sequence[Profile], notes: li
     return built
 
 
-def _groups(
-    ledgers: Mapping[str, list[Entry]], profiles: Sequence[Profile], notes: list[str]
-) -> dict[str, list[Profile]]:
+def _groups(ledgers: Collection[str], profiles: Sequence[Profile], notes: list[str]) -> dict[str, list[Profile]]:
     """Each case's subjects, in the order of the profiles file, with accounts as the ledgers write them."""
     spelling = {account_key(account): account for account in ledgers}
     groups: dict[str, list[Profile]] = {}
@@ -57,7 +55,7 @@ def _groups(
             f"{profiles[0].place}: none of the file's accounts is in the ledgers, which have {min(ledgers)}; "
             "check leading zeros and spelling, or pass --account"
         )
-    for account in ledgers.keys() - profiled:
+    for account in set(ledgers) - profiled:
         groups.setdefault(account, []).append(Profile("", account, "", "", ""))
 
     for case_id, members in list(groups.items()):
@@ -97,3 +95,14 @@ def _transaction(id_: str, entry: Entry, ref: str) -> Transaction:
     record = {"id": id_, "date": entry.date, "amount": entry.amount, "currency": entry.currency}
     record |= {"channel": entry.channel} | {name: text or None for name, text in texts.items()}
     return validated(Transaction, record, entry.row.place)
+
+
+def linked(accounts: Sequence[Collection[str]]) -> list[set[int]]:
+    """The indexes of each group of items that share an account, however indirectly."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to load, and few commands need it
+
+    groups, first_with = DisjointSet(range(len(accounts))), dict[str, int]()
+    for index, own in enumerate(accounts):
+        for account in own:
+            groups.merge(index, first_with.setdefault(account, index))
+    return list(groups.subsets())

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from statistics import mode
 
 from reward.case import InputError
-from sarkit.importers.amounts import WRITTEN
-from sarkit.importers.cells import simplified
+from sarkit.importers.cells import Line, simplified
 from sarkit.importers.dates import looks_like_date
-from sarkit.importers.grids import Line
-from sarkit.importers.names import ROLES
+from sarkit.importers.names import ROLES, WRITTEN, Roles
 from sarkit.importers.options import LedgerOptions
-from sarkit.importers.tables import FindHeader, Table, by_names, column_key
+from sarkit.importers.tables import Table, by_names, column_key
 
 MONEY = ("amount", "debit", "credit")
 CHINESE = re.compile("[\u4e00-\u9fff]")
@@ -51,11 +50,8 @@ def find_column(names: Sequence[str], choice: str) -> str | None:
     return key if key and key in names else None
 
 
-def assign(
-    names: Sequence[str], roles: Mapping[str, Sequence[str]], chosen: Mapping[str, str] | None = None
-) -> dict[str, str]:
+def assign(names: Sequence[str], roles: Roles, chosen: Mapping[str, str]) -> dict[str, str]:
     """Role -> column. The user's own choices come first. A column of types may give both direction and channel."""
-    chosen = chosen or {}
     found = {role: name for role, choice in chosen.items() if (name := find_column(names, choice)) is not None}
     taken = {name for role, name in found.items() if role != "direction"}
     stems = {_stem(name): name for name in reversed(names) if name not in taken}
@@ -66,32 +62,31 @@ def assign(
     return found
 
 
-def ledger_header(options: LedgerOptions) -> FindHeader:
-    """Where the date and the amounts are given by position, a ledger needs no header."""
+def is_header(roles: Roles, chosen: Mapping[str, str], needed: str, one_of: Sequence[str], names: list[str]) -> bool:
+    """Whether a row's names give the role that is needed, and one of the others."""
+    found = assign(names, roles, chosen)
+    return needed in found and any(role in found for role in one_of)
+
+
+def ledger_header(options: LedgerOptions, lines: list[Line]) -> Line | None:
+    """Where the date and the amounts are given by position, a ledger needs no header.
+
+    It is then the last row of labels above the data or, where there is none, a row of empty names.
+    """
     date = _position(options.columns.get("date", ""))
     money = [index for role in MONEY if (index := _position(options.columns.get(role, ""))) is not None]
-
-    def is_header(names: list[str]) -> bool:
-        roles = assign(names, ROLES, options.columns)
-        return "date" in roles and not roles.keys().isdisjoint(MONEY)
-
     if date is None or not money:
-        return by_names(is_header)
-
-    def find(lines: list[Line]) -> Line | None:
-        """The last row of labels above the data. Where there is none, the header is a row of empty names."""
-        header: Line = (0, [])
-        widths = []
-        for number, cells in lines:
-            day, *amounts = (cells[index] if index < len(cells) else "" for index in (date, *money))
-            is_dated, has_number = looks_like_date(day, options.date_format), re.search(r"\d", "".join(amounts))
-            if is_dated and has_number:
-                widths.append(len(cells))
-            elif not widths and day and all(amounts) and not is_dated and not has_number:
-                header = number, cells
-        return (header[0], header[1] + [""] * (mode(widths) - len(header[1]))) if widths else None
-
-    return find
+        return by_names(partial(is_header, ROLES, options.columns, "date", MONEY), lines)
+    header: Line = (0, [])
+    widths = []
+    for number, cells in lines:
+        day, *amounts = (cells[index] if index < len(cells) else "" for index in (date, *money))
+        is_dated, has_number = looks_like_date(day, options.date_format), re.search(r"\d", "".join(amounts))
+        if is_dated and has_number:
+            widths.append(len(cells))
+        elif not widths and day and all(amounts) and not is_dated and not has_number:
+            header = number, cells
+    return (header[0], header[1] + [""] * (mode(widths) - len(header[1]))) if widths else None
 
 
 def ledger_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:

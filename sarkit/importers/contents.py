@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 from reward.case import InputError
 from sarkit.importers import names
-from sarkit.importers.amounts import CODES, ISO_CODES
 from sarkit.importers.cells import filled
 from sarkit.importers.columns import MONEY, header_currency
 from sarkit.importers.directions import way_of_text, way_of_word
+from sarkit.importers.names import CODES, ISO_CODES
 from sarkit.importers.rows import Sheet
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from reward.case import InputError
 from sarkit.importers.cells import Cell, clean
+from sarkit.importers.names import MONTHS
 from sarkit.importers.options import LedgerOptions
 
 TIME = re.compile(r"(?:[ ,/_-]+|t|(?<=日))(?:at |[上下]午 ?)?\d\d?:\d\d[^;|\t]*$|(?<=^\d{8})[ t]?\d{6}$")
@@ -22,21 +23,6 @@ NAMED = [
 ]
 SERIAL = re.compile(r"[3-5]\d{4}(?:[.,]\d+)?")  # Excel's days since 1899, for 1982 to 2064
 SHAPES = [YEAR_FIRST, YEAR_LAST, *NAMED, SERIAL, re.compile(r"\d{6}|\d{8}")]
-# How each month's name begins, in the languages of western Europe
-MONTHS = [
-    ("jan", "jän", "ene", "gen"),
-    ("feb", "fév", "fev"),
-    ("mar", "mär", "mrz", "mrt", "maa"),
-    ("apr", "avr", "abr"),
-    ("may", "mai", "mei", "maj", "mag"),
-    ("jun", "juin", "giu"),
-    ("jul", "juil", "lug"),
-    ("aug", "aoû", "aou", "ago"),
-    ("sep", "set"),
-    ("oct", "okt", "ott", "out"),
-    ("nov",),
-    ("dec", "déc", "dez", "des", "dic"),
-]
 LONGEST = 60  # characters
 
 

@@ -15,6 +15,8 @@ from sarkit.importers.tables import column_key
 FLIP_OR_NOT = "pass --flip-signs if positive amounts left the account, or else --no-flip-signs"
 OWN_WORDS = "say which words mean what with --in-word and --out-word"
 
+Ways = Sequence[bool | None]  # for each row
+
 
 class Posting(NamedTuple):
     """A row with its one amount."""
@@ -44,7 +46,7 @@ def way_of_text(cell: str, options: LedgerOptions) -> bool | None:
     return incoming if incoming != outgoing and not names.UNDOES.search(text) else None
 
 
-def stated_ways(sheet: Sheet, postings: Sequence[Posting], mark: str) -> Sequence[bool | None]:
+def stated_ways(sheet: Sheet, postings: Sequence[Posting], mark: str) -> Ways:
     """None for each row where amounts have no signs and no column gives the direction."""
     if sheet.options.flip_signs and not has_only_signs(sheet):
         raise InputError(
@@ -138,22 +140,17 @@ def _by_sign(sheet: Sheet, postings: Sequence[Posting]) -> list[bool]:
         sheet.note("only receipts are marked, so bare amounts were read as charges; --no-flip-signs undoes that")
         return [posting.amount.sign == "+" for posting in postings]
     ways = [(posting.amount.value >= 0) != bool(options.flip_signs) for posting in postings]
-    agreeing: list[Row] = []
-    against: list[Row] = []
-    purchases = set()  # their ways
-    for (row, _, amount), way in zip(postings, ways, strict=True):
-        said = _said_by_type(row, options)
-        if said is not None and amount.value:
-            (agreeing if said == way else against).append(row)
-        if names.A_PURCHASE.search(simplified(row["memo"])):
-            purchases.add(way)
+    by_type = [_said_by_type(row, options) if amount.value else None for row, _, amount in postings]
+    agreeing = [row for row, said, way in zip(sheet.rows, by_type, ways, strict=True) if said == way]
+    against = [row for row, said, way in zip(sheet.rows, by_type, ways, strict=True) if said == (not way)]
+    are_purchases = (names.A_PURCHASE.search(simplified(row["memo"])) for row in sheet.rows)
     if options.flip_signs is None and len(against) > max(len(agreeing), 1):
         raise InputError(
             f'{against[0].place}: is of type "{against[0]["type"] or against[0]["channel"]}", but its sign says '
             f"otherwise, as in most rows; {FLIP_OR_NOT}"
         )
     is_mostly_positive = 2 * sum(ways) >= len(ways) and "+" not in signs
-    is_doubtful = purchases == {True} or (is_mostly_positive and is_a_card(sheet))
+    is_doubtful = set(compress(ways, are_purchases)) == {True} or (is_mostly_positive and is_a_card(sheet))
     if options.flip_signs is None and is_doubtful and not agreeing:
         raise InputError(f"{sheet.source}: looks like a card's statement, whose charges are positive; {FLIP_OR_NOT}")
     sheet.note_rows(against, "the type says one way and the sign the other; the sign was followed")

@@ -3,7 +3,7 @@
 import datetime as dt
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from sarkit.importers.rows import Row
 
@@ -25,6 +25,12 @@ class Sides(NamedTuple):
     sender: Party
     receiver: Party
     incoming: bool | None  # None between two other parties
+
+    @classmethod
+    def between(cls, account: str, holder: str, other: Party, incoming: bool) -> Self:
+        own = Party(number=account)
+        other = Party(*("" if part == account else part for part in other))  # an account on both sides has no direction
+        return cls(account, holder, other, own, True) if incoming else cls(account, holder, own, other, False)
 
     @property
     def other(self) -> Party:

@@ -9,12 +9,8 @@ from pydantic import BeforeValidator, ConfigDict, RootModel
 from reward.files import PathLike, validated
 from sarkit.files import read_toml
 
-
-def _listed(value: object) -> object:
-    return value if isinstance(value, list) else [value]
-
-
-Words = Annotated[Sequence[str], BeforeValidator(_listed)]  # a TOML file may give one word without brackets
+# A TOML file may give one word without brackets.
+Words = Annotated[Sequence[str], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
 
 
 @dataclass(frozen=True)

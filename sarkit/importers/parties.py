@@ -4,14 +4,14 @@ from collections.abc import Collection, Sequence
 
 from reward.case import InputError
 from sarkit.importers.cells import identifier
-from sarkit.importers.directions import way_of_type
+from sarkit.importers.directions import Ways, way_of_type
 from sarkit.importers.entries import Party, Sides, account_key
 from sarkit.importers.rows import Row, Sheet
 
 Pair = tuple[Party, Party]  # a row's sender and receiver
 
 
-def read_sides(sheet: Sheet, ways: Sequence[bool | None], fallback: str, known: Collection[str]) -> list[list[Sides]]:
+def read_sides(sheet: Sheet, ways: Ways, fallback: str, known: Collection[str]) -> list[list[Sides]]:
     """For each row, its sides in each ledger that it is part of.
 
     An account that nothing names is called `fallback`. `known` has the accounts of the profiles file.
@@ -24,7 +24,7 @@ def read_sides(sheet: Sheet, ways: Sequence[bool | None], fallback: str, known: 
     for row, way in zip(sheet.rows, ways, strict=True):
         account = _account(sheet, row) or fallback
         incoming = way_of_type(sheet, row) if way is None else way
-        found.append([_sides(account, row["name"], _party(row, "counterparty"), incoming)])
+        found.append([Sides.between(account, row["name"], _party(row, "counterparty"), incoming)])
     return found
 
 
@@ -32,25 +32,15 @@ def _party(row: Row, role: str) -> Party:
     return Party(identifier(row.place, row[role]), identifier(row.place, row[f"{role}_account"]))
 
 
-def _sides(account: str, holder: str, other: Party, incoming: bool) -> Sides:
-    own = Party(number=account)
-    other = Party(*("" if part == account else part for part in other))  # the account on both sides has no direction
-    return Sides(account, holder, other, own, True) if incoming else Sides(account, holder, own, other, False)
-
-
 def _account(sheet: Sheet, row: Row) -> str:
     """The account that the row's own cell or the user names, if either does."""
     written, given = identifier(row.place, row["account"]), sheet.options.account or ""
+    remedy = f'pass --column "counterparty_account={row.columns.get("account")}" if that is the other party'
     if written and given and account_key(written) != account_key(given):
-        raise InputError(
-            f'{row.place}: is of account {written}, not {given}; leave --account out, pass --skip "account={written}", '
-            f'or pass --column "counterparty_account={row.columns["account"]}" if that is the other party'
-        )
+        skip = f'pass --skip "account={written}"'
+        raise InputError(f"{row.place}: is of account {written}, not {given}; leave --account out, {skip}, or {remedy}")
     if "account" in row.columns and not written and not given:
-        raise InputError(
-            f"{row.place}: has no account; fill it in, pass --account, "
-            f'or pass --column "counterparty_account={row.columns["account"]}" if that is the other party'
-        )
+        raise InputError(f"{row.place}: has no account; fill it in, pass --account, or {remedy}")
     return written or given
 
 
@@ -67,7 +57,7 @@ def _in_every_row(pairs: Sequence[Pair]) -> str | None:
     return parties[0].number if account_key(parties[0].number) in common else parties[0].name
 
 
-def _two_sided(sheet: Sheet, ways: Sequence[bool | None], known: Collection[str]) -> list[list[Sides]]:
+def _two_sided(sheet: Sheet, ways: Ways, known: Collection[str]) -> list[list[Sides]]:
     pairs = [(_party(row, "sender"), _party(row, "receiver")) for row in sheet.rows]
     owners = _owners(sheet, pairs, ways, known)
     ledgers: dict[str, list[tuple[Row, Pair]]] = {}
@@ -83,9 +73,7 @@ def _two_sided(sheet: Sheet, ways: Sequence[bool | None], known: Collection[str]
     return found
 
 
-def _owners(
-    sheet: Sheet, pairs: Sequence[Pair], ways: Sequence[bool | None], known: Collection[str]
-) -> list[list[str]]:
+def _owners(sheet: Sheet, pairs: Sequence[Pair], ways: Ways, known: Collection[str]) -> list[list[str]]:
     """The accounts whose ledgers each row is part of."""
     if sheet.options.account or "account" in sheet.columns:
         return [[_account(sheet, row)] for row in sheet.rows]
@@ -154,4 +142,4 @@ def _row_sides(sheet: Sheet, row: Row, pair: Pair, way: bool | None, account: st
         )
     own_side, other = (receiver, sender) if incoming else (sender, receiver)
     holder = row["name"] or (own_side.name if sends or receives else "")
-    return _sides(account, holder, other if other.label else _party(row, "counterparty"), incoming)
+    return Sides.between(account, holder, other if other.label else _party(row, "counterparty"), incoming)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from reward.case import Assessment, Case, InputError, typology_key
@@ -9,24 +10,20 @@ from reward.files import decode, read_bytes, validated
 from sarkit.importers import names, tables
 from sarkit.importers.cases import Built, Profile
 from sarkit.importers.cells import clean, identifier, tidy
-from sarkit.importers.columns import assign
+from sarkit.importers.columns import assign, is_header
 from sarkit.importers.entries import account_key
 from sarkit.prose.draft.lexicon import TYPOLOGIES
 
 
 def _rows(
-    path: Path, roles: Mapping[str, Sequence[str]], one_of: set[str], encoding: str | None, notes: list[str]
+    path: Path, roles: names.Roles, one_of: Sequence[str], encoding: str | None, notes: list[str]
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row by role, after its place."""
-
-    def is_header(keys: list[str]) -> bool:
-        found = assign(keys, roles)
-        return "account" in found and not one_of.isdisjoint(found)
-
+    has_roles = partial(is_header, roles, {}, "account", one_of)
     is_empty = True
-    for table in tables.read_table(path, is_header, f"the columns {', '.join(roles)}", _override(path, encoding)):
+    for table in tables.read_table(path, has_roles, f"the columns {', '.join(roles)}", _override(path, encoding)):
         notes += table.notes
-        columns = assign(table.names, roles)
+        columns = assign(table.names, roles, {})
         unused = [name for name in table.names if name not in columns.values() and not name.startswith("column ")]
         if unused:
             notes.append(f"{table.source}: columns not used: {', '.join(unused)}; those read are {', '.join(roles)}")
@@ -54,7 +51,7 @@ def read_profiles(path: Path, encoding: str | None, notes: list[str]) -> list[Pr
     """Columns: account, name, profile, case. An account has a row for each of its holders."""
     profiles: list[Profile] = []
     by_account: dict[str, list[Profile]] = {}
-    for place, row in _rows(path, names.PROFILE_ROLES, {"name", "profile", "case"}, encoding, notes):
+    for place, row in _rows(path, names.PROFILE_ROLES, ("name", "profile", "case"), encoding, notes):
         profile = Profile(place, row["account"], str(row["name"]), str(row["profile"]), str(row["case"]))
         holders = by_account.setdefault(account_key(profile.account), [])
         if holders and holders[0].case != profile.case:
@@ -72,7 +69,7 @@ def with_findings(path: Path, built: Sequence[Built], encoding: str | None, note
     owners |= {name: each for each in built for name in each.case.accounts}
     findings: dict[str, list[Assessment]] = {}
     seen = set()
-    for place, row in _rows(path, names.FINDING_ROLES, {"typology"}, encoding, notes):
+    for place, row in _rows(path, names.FINDING_ROLES, ("typology",), encoding, notes):
         key = row["account"] if row["account"] in owners else account_key(row["account"])
         if key in seen:
             raise InputError(f"{place}: account {row['account']} has a row already; keep one")

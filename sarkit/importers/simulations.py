@@ -17,8 +17,8 @@ from rich.console import Console
 
 from reward.case import InputError
 from reward.files import read_bytes
-from sarkit.importers import amounts, grids, tables
-from sarkit.importers.cells import Cell, is_rounded
+from sarkit.importers import amounts, tables
+from sarkit.importers.cells import MOST_LINES, Cell, is_rounded, workbook_sheets
 from sarkit.importers.dates import minute_of_day, read_dates
 from sarkit.importers.options import LedgerOptions
 
@@ -28,16 +28,14 @@ STEPS = re.compile(r"(?:time ?)?step|(?:tran )?timestamp")
 
 
 class Layout(NamedTuple):
-    name: str
     start: str  # the first words of its file, as `column_key` spells them
     first_day: dt.date  # of any of its sets
     columns: tuple[int, ...]  # for the fields of a Line
 
 
-AMLWORLD = Layout("AMLworld", "timestamp from bank account", dt.date(2022, 8, 1), (0, 0, 2, 4, 7, 8, 9, 10, 10))
+AMLWORLD = Layout("timestamp from bank account", dt.date(2022, 8, 1), (0, 0, 2, 4, 7, 8, 9, 10, 10))
 PATTERNS = AMLWORLD._replace(start="begin laundering attempt")
 SAML_D = Layout(
-    "SAML-D",
     "time date sender account receiver account amount payment currency received currency sender bank location "
     "receiver bank location payment type is laundering laundering type",
     dt.date(2022, 10, 7),
@@ -74,10 +72,10 @@ class _Row(NamedTuple):
 Row = _Row
 
 
-def _cells(path: Path, task: str = "") -> Iterator[grids.Line]:
+def _cells(path: Path, task: str = "") -> Iterator[tuple[int, list[str]]]:
     """With no `task`, the file is only glanced at, and may be anything."""
     if path.suffix.lower() == ".xlsx":
-        sheets = grids.workbook_sheets(path, read_bytes(path, tables.LARGEST_FILE), grids.MOST_LINES if task else 1)
+        sheets = workbook_sheets(path, read_bytes(path, tables.LARGEST_FILE), MOST_LINES if task else 1)
         yield from next(iter(sheets.values()), [])
         return
     console = Console(stderr=True)

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from reward.case import InputError
 from reward.files import MB, decode, read_bytes
-from sarkit.importers.grids import MOST_CELLS, Line, csv_lines, first_lines, trimmed, workbook_sheets
+from sarkit.importers.cells import MOST_CELLS, Line, csv_lines, first_lines, trimmed, workbook_sheets
 
 LARGEST_FILE = 50 * MB
 MOST_ROWS = 200_000
@@ -56,21 +57,17 @@ class Table:
             yield self.place(number), self.record(cells)
 
 
-def by_names(is_header: IsHeader) -> FindHeader:
+def by_names(is_header: IsHeader, lines: list[Line]) -> Line | None:
     """The header is the first row whose names are the right ones."""
-
-    def find(lines: list[Line]) -> Line | None:
-        for number, cells in lines:
-            if len(cells) > 1 and is_header([column_key(cell) for cell in cells[:MOST_COLUMNS]]):
-                return number, cells
-        return None
-
-    return find
+    for number, cells in lines:
+        if len(cells) > 1 and is_header([column_key(cell) for cell in cells[:MOST_COLUMNS]]):
+            return number, cells
+    return None
 
 
 def read_table(path: Path, is_header: IsHeader, needed: str, encoding: str | None = None) -> list[Table]:
     """A file's table, or that of each sheet with the header. `needed` names the columns, for the error."""
-    return find_tables(path, by_names(is_header), needed, encoding)
+    return find_tables(path, partial(by_names, is_header), needed, encoding)
 
 
 def find_tables(path: Path, find: FindHeader, needed: str, encoding: str | None) -> list[Table]:
@@ -118,14 +115,14 @@ def _text_table(path: Path, data: bytes, find: FindHeader, needed: str, encoding
 
 def _table(source: str, header: Line, lines: Iterable[Line]) -> Table:
     start, labels = header[0], trimmed(header[1])
-    _check_columns(source, labels)
     table = Table(source, _keys(header[1][:MOST_COLUMNS]), [], [])
     if start > 1:
         table.notes.append(f"{source}: the header is row {start}; the rows above it were left out")
     for number, cells in lines:
+        if number >= start and any(cells[MOST_COLUMNS:]):
+            raise InputError(f"{source}: has more than {MOST_COLUMNS} columns; delete those that are not needed")
         if number <= start or not any(cells):
             continue
-        _check_columns(source, cells)
         if labels and cells[: len(labels)] == labels:
             table.notes.append(f"{table.place(number)}: repeats the header, and was left out")
         else:
@@ -133,11 +130,6 @@ def _table(source: str, header: Line, lines: Iterable[Line]) -> Table:
         if len(table.rows) > MOST_ROWS or len(table.rows) * len(table.names) > MOST_CELLS:
             raise InputError(f"{source}: has more than {MOST_ROWS:,} rows or {MOST_CELLS:,} cells; split it by account")
     return table
-
-
-def _check_columns(source: str, cells: list[str]) -> None:
-    if any(cells[MOST_COLUMNS:]):
-        raise InputError(f"{source}: has more than {MOST_COLUMNS} columns; delete those that are not needed")
 
 
 def _keys(labels: list[str]) -> list[str]:

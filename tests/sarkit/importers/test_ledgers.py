@@ -9,7 +9,7 @@ import pytest
 from openpyxl import Workbook
 
 from reward import InputError
-from sarkit.importers import LedgerOptions, grids, import_cases, rows, tables
+from sarkit.importers import LedgerOptions, cells, import_cases, rows, tables
 
 HEADER = ["ID", "Date", "Account", "Amount", "Currency", "Channel", "Counterparty", "Memo"]
 ROWS = [
@@ -38,10 +38,10 @@ def amounts(change, **dialect):
     return text_of(changed("Amount", lambda text: change(float(text))), **dialect)
 
 
-def reshaped(names, cells):
+def reshaped(names, money):
     """The Amount column replaced by others."""
     return text_of(
-        [[*row[:3], *cells(float(row[3]), row), *row[4:]] for row in ROWS], [*HEADER[:3], *names, *HEADER[4:]]
+        [[*row[:3], *money(float(row[3]), row), *row[4:]] for row in ROWS], [*HEADER[:3], *names, *HEADER[4:]]
     )
 
 
@@ -256,8 +256,8 @@ def test_bad_findings(read, row, message):
         (tables, "LARGEST_FILE"),
         (tables, "MOST_ROWS"),
         (tables, "MOST_COLUMNS"),
-        (grids, "MOST_LINES"),
-        (grids, "MOST_CELLS"),
+        (cells, "MOST_LINES"),
+        (cells, "MOST_CELLS"),
         (rows, "MOST_TRANSACTIONS"),
     ],
 )
@@ -276,7 +276,7 @@ def workbook():
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(grids, "LARGEST_UNPACKED"), (grids, "MOST_CELLS"), (tables, "MOST_ROWS")]
+    ("module", "limit"), [(cells, "LARGEST_UNPACKED"), (cells, "MOST_CELLS"), (tables, "MOST_ROWS")]
 )
 def test_a_workbook_has_limits_too(read, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 2)
