@@ -22,6 +22,7 @@ NAMES = {
     "sarkit.evaluation.audit": "audit",
     "sarkit.evaluation.llm_judge": "build_judge_prompt",
     "sarkit.evaluation.metrics": "binary_eval binary_eval_with_ci",
+    "sarkit.evaluation.rewards": "RUBRICS",
     "sarkit.evaluation.rules": "assess_case",
     "sarkit.files": "DraftRecord draft_files load_drafts load_pairs pair_up read_toml to_json",
     "sarkit.files.drafts": "DRAFT_SUFFIXES write_drafts",

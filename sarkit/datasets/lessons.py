@@ -35,6 +35,11 @@ def verdict(case: Case) -> str:
     return FILE if case.label().suspicious else CLEAR
 
 
+def lesson(case: Case, task: str = "draft") -> str:
+    """The careful teacher's. It is the same for both tasks: only the prompt differs."""
+    return write_report(case)
+
+
 def careless_lesson(case: Case, seed: int = 0) -> str:
     rng, text = Random(f"{seed}/{case.id}"), write_report(case)
     for habit in HABITS.values():

@@ -10,8 +10,10 @@ from reward.rubric import Reward, load_rubric
 from reward.rubric.core import Rubric
 from reward.rubric.trainers import TrlReward
 from sarkit.datasets.prompts import build_prompt
-from sarkit.rubrics import load_object
+from sarkit.rubrics import NAMES, load_object
 from sarkit.rubrics.functions import function_name, function_rubric
+
+RUBRICS = {name: load_rubric(name) for name in NAMES}
 
 
 def as_rubric(reward: Reward) -> Rubric:
