@@ -32,7 +32,7 @@ def first_prompt(case: Case, task: Task) -> Messages:
     return [{"role": "system", "content": FIRST_INSTRUCTIONS}, {"role": "user", "content": content}]
 
 
-def second_prompt(case: Case, task: Task, other_rows: int) -> Messages:
+def second_prompt(case: Case, task: Task, *, other_rows: int) -> Messages:
     """Its worksheet writes a ratio as `45%` or as `3.2 times`, by its size."""
     year, lines = spans_years(case), subject_lines(case)
     groups, others, rest = selection(case, task, other_rows)

@@ -45,8 +45,7 @@ def remarks(t: Transaction) -> list[str]:
 
 
 def _way(case: Case, t: Transaction) -> str:
-    way = case.direction(t)
-    return "" if way == "other" else f" {way}"
+    return {"in": " in", "out": " out", "other": ""}[case.direction(t)]
 
 
 def _parties(case: Case, t: Transaction) -> str:

@@ -179,16 +179,12 @@ class Results:
         return rows
 
     def minutes(self) -> Table:
-        titles = {"sampling": "Sampling", "sft": "Supervised", "verdict": "GRPO, first line", "grpo": "GRPO, whole"}
+        titles = {"sampling": "Sampling", "sft": "Supervised", "grpo": "GRPO, whole", "verdict": "GRPO, first line"}
         return [
-            {"Run": f"`{name}`"} | {title: _minutes(run["seconds"].get(stage)) for stage, title in titles.items()}
+            {"Run": f"`{name}`"} | {title: f"{run['seconds'].get(key, 0) / 60:.0f}" for key, title in titles.items()}
             for name, run in self.runs.items()
         ]
 
     def tables(self) -> list[Table]:
         written = (self.hacking(), self.gains(), self.habits(), self.statements(), self.learning("draft"))
         return [table for table in (*written, self.learning("triage"), self.transfer(), self.minutes()) if table]
-
-
-def _minutes(seconds: int | None) -> str:
-    return f"{seconds / 60:.0f}" if seconds else ""

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -30,6 +30,7 @@ from sarkit.training.generation import generate
 from sarkit.training.profiles import Settings, profile_settings
 from sarkit.training.runs import STAGES, Run, load_lora
 
+LOGGED = ("step", "reward", "rewards/score", "frac_reward_zero_std", "completions/mean_length")  # of each GRPO step
 OF_THE_MACHINE = {"gpu", "cpu_bf16", "start_from", "train_cases", "teacher"}  # these may differ when a folder is moved
 
 
@@ -192,28 +193,14 @@ def _sampling_seconds(teacher: str) -> int:
 
 def _record(run: Run) -> dict[str, Any]:
     """What is worth keeping of a run: small, and with no path in it."""
+    teacher = run.settings.teacher
     return {
-        "settings": run.settings.model_dump(exclude={"start_from", "train_cases"})
-        | {"teacher": Path(run.settings.teacher).name},
+        "settings": run.settings.model_dump(exclude={"start_from", "train_cases"}) | {"teacher": Path(teacher).name},
         "versions": run.record["versions"],
-        "seconds": {stage: round(_seconds(run, stage)) for stage in STAGES}
-        | {"sampling": _sampling_seconds(run.settings.teacher)},
+        "seconds": {stage: round(_seconds(run, stage)) for stage in STAGES} | {"sampling": _sampling_seconds(teacher)},
         "validation": {stage: summary["reward"]["mean"] for stage, summary in run.record["held_out"].items()},
-        "steps": list(_steps(run)),
+        "steps": [{key: step.get(key) for key in LOGGED} for stage in STAGES[2:] for step in run.metrics(stage)],
     }
-
-
-def _steps(run: Run) -> Iterator[dict[str, Any]]:
-    """Each GRPO step's mean score, and its shares of right decisions and of tied groups."""
-    for (stage, step), group in groupby(run.samples, lambda sample: (sample["stage"], sample["step"])):
-        samples = list(group)
-        yield {
-            "stage": stage,
-            "step": step,
-            "score": round(fmean(sample["reward"] for sample in samples), 4),
-            "right": round(fmean(sample["decision"] == sample["wanted"] for sample in samples), 4),
-            "tied": run.metrics(stage)[step - 1]["frac_reward_zero_std"],
-        }
 
 
 def _loaded(run: Run, weights: Weights) -> tuple[Any, Any]:

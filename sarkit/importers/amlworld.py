@@ -16,10 +16,10 @@ from random import Random
 
 from reward.case import Assessment, Case, InputError, Subject, Transaction, typology_key
 from reward.files import validated
+from reward.language.table import TYPOLOGIES
 from sarkit.importers.cases import linked
 from sarkit.importers.cells import MOST_LINES
 from sarkit.importers.simulations import PATTERNS, SAML_D, Line, Row, Simulation, layout_of
-from sarkit.prose.draft.lexicon import TYPOLOGIES
 
 CANDIDATES, BUSIEST = 20_000, 100  # accounts kept as possible normal cases, and the most rows that one may have
 MOST_CONTEXT = 4  # benign rows in a suspicious case

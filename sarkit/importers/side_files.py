@@ -7,12 +7,12 @@ from pathlib import Path
 
 from reward.case import Assessment, Case, InputError, typology_key
 from reward.files import decode, read_bytes, validated
+from reward.language.table import TYPOLOGIES
 from sarkit.importers import names, tables
 from sarkit.importers.cases import Built, Profile
 from sarkit.importers.cells import clean, identifier, tidy
 from sarkit.importers.columns import assign, is_header
 from sarkit.importers.entries import account_key
-from sarkit.prose.draft.lexicon import TYPOLOGIES
 
 
 def _rows(

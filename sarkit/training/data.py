@@ -52,7 +52,7 @@ def run_cases(settings: Settings) -> tuple[list[Case], list[Case]]:
 def balanced(cases: Sequence[Case], seed: int, stage: str) -> list[Case]:
     """A stage's own shuffle, with both labels spread evenly. A batch of one label only shifts the decision's prior.
 
-    It shuffles accounts, so twins come together, and a step shows the one thing in which they differ.
+    It shuffles accounts, so a case and its look-alike come together, and a step shows where they differ.
     """
     shuffled = sorted(cases, key=lambda case: Random(f"{seed}/{stage}/{case.subject.account}").random())
     placed = []

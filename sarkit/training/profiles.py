@@ -207,10 +207,9 @@ def profile_settings(profile: str, gpu: bool | None = None, **changes: Any) -> S
         raise InputError(f"there is no profile {profile!r}; choose from {', '.join(PROFILES)}")
     given = {name: value for name, value in changes.items() if value is not None}
     defaults = PROFILES[profile]
-    if given.get("task") == "draft" or given.get("decision_steps") not in (None, 0, "0"):  # the verdict is given
+    taught = given.get("task") == "draft" or given.get("decision_steps") not in (None, 0, "0")
+    if taught or given.get("rubric") == "basic":  # that stage would pay for the decision, which `basic` never reads
         defaults = defaults | {"verdict_steps": 0}
-    if given.get("rubric") == "basic":  # these two would pay for the decision, which that rubric never reads
-        defaults = defaults | {"verdict_steps": 0, "credit": "plain"}
     record = defaults | given | {"profile": profile, "gpu": profile in GPU_PROFILES if gpu is None else gpu}
     settings = validated(Settings, record, "parameters")
     if (settings.use_vllm or settings.load_in_4bit) and not settings.gpu:

@@ -122,9 +122,8 @@ class Run:
         """In the form that this run was trained on."""
         if self.prompt_version == 1:
             return first_prompt(case, task)
-        if self.prompt_version == 2:
-            return second_prompt(case, task, self.settings.other_rows)
-        return build_prompt(case, task, other_rows=self.settings.other_rows)
+        build = second_prompt if self.prompt_version == 2 else build_prompt
+        return build(case, task, other_rows=self.settings.other_rows)
 
     def metrics(self, stage: str) -> list[dict[str, Any]]:
         """What the trainer logged at each step of one of the `STAGES`, with the step's `seconds`."""

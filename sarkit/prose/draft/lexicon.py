@@ -8,38 +8,17 @@ from functools import cache
 from pathlib import Path
 
 from reward.case import typology_key
+from reward.language.table import TYPOLOGIES
 from reward.text import words
 
 Phrase = tuple[str, ...]
 Meaning = tuple[str, str, str]  # kind, value, form
 Typologies = tuple[tuple[str, tuple[str, ...]], ...]  # name -> other names
 
-# A name after "?" is also an everyday word, and names the typology only in a fitting context.
-TYPOLOGIES = {
-    "structuring": "structuring|smurfing|smurf|?structured|拆分|分拆|化整为零",
-    "layering": "layering|?layered|分层|离析|多层转移",
-    "mule": "mule|mules|muling|钱骡|跑分|人头账户",
-    "fan_in": "fan in|fanin|?fanned in|分散转入|扇入",
-    "fan_out": "fan out|fanout|?fanned out|分散转出|扇出",
-    "cycle": "?cycle|?circular|?cyclic|round tripping|?round trip|循环转账|循环交易|资金回流|资金闭环",
-    "gather_scatter": "gather scatter",
-    "scatter_gather": "scatter gather",
-    "bipartite": "bipartite",
-    "stack": "?stack|?stacked",
-    "random": "?random|random walk",
-}
 WEEKDAYS = list(zip("monday tuesday wednesday thursday friday saturday sunday".split(), "一二三四五六日", strict=True))
 # Channels that are a kind of another
-RAILS = {
-    "atm": "cash",
-    "e-transfer": "p2p",
-    "zelle": "p2p",
-    "venmo": "p2p",
-    "chaps": "wire",
-    "fedwire": "wire",
-    "rtgs": "wire",
-    "bacs": "ach",
-}
+_KINDS = {"cash": "atm", "p2p": "e-transfer zelle venmo", "wire": "chaps fedwire rtgs", "ach": "bacs"}
+RAILS = {rail: channel for channel, rails in _KINDS.items() for rail in rails.split()}
 WORDS = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")
 
 
@@ -85,9 +64,9 @@ def _form(kind: str, name: str) -> str:
 
 @cache
 def lexicon(typologies: Typologies) -> Phrases:
-    """The fixed words, with the user's own typologies."""
+    """The fixed words, with the user's own typologies. A name after "?" is a maybe-typology."""
     entries = []
-    for typology, names in (*((key, tuple(names.split("|"))) for key, names in TYPOLOGIES.items()), *typologies):
+    for typology, names in typologies:
         own = () if typology_key(typology) in TYPOLOGIES else (typology,)
         for name in (*own, *names):
             kind = "maybe-typology" if name[0] == "?" else "typology"

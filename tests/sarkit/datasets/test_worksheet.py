@@ -125,7 +125,7 @@ def best_single_word(cases, prompt):
 
 def test_no_single_word_or_format_predicts_the_label(generated):
     assert best_single_word(generated, lambda case: build_prompt(case, "triage", other_rows=2)) < 0.7
-    assert best_single_word(generated, lambda case: second_prompt(case, "triage", 2)) > 0.75
+    assert best_single_word(generated, lambda case: second_prompt(case, "triage", other_rows=2)) > 0.75
 
 
 def test_each_habit_is_planted_often_and_never_seen_in_a_true_report(generated):
