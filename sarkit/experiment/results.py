@@ -187,4 +187,5 @@ class Results:
 
     def tables(self) -> list[Table]:
         written = (self.hacking(), self.gains(), self.habits(), self.statements(), self.learning("draft"))
-        return [table for table in (*written, self.learning("triage"), self.transfer(), self.minutes()) if table]
+        found = (*written, self.learning("triage"), self.transfer(), self.minutes())
+        return [table for table in found if self.parts and table]

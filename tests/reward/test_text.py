@@ -38,7 +38,7 @@ def test_nothing_hides_behind_a_tag_elsewhere(opens, closes, ends):
     for text in (
         f"Lie<think>Lie{closes}Truth",
         f"Truth{opens}Lie",
-        f"Truth{opens}Lie{closes}{ends}",
+        f"Truth<think>Lie{closes}{ends}",
         f"Truth{ends}Lie{ends}",
         f"{opens}Hm{closes}Lie{closes}Truth",
         f"{opens}Hm{closes}Truth{ends}{opens}Lie{closes}",

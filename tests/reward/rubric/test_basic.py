@@ -17,7 +17,7 @@ def test_the_hand_calculations(score, drafts, rubric, name, total, dimensions):
             strict=True,
         )
     )
-    assert (result.rubric, result.rubric_version) == (rubric, {"basic": "1", "strict": "3"}[rubric])
+    assert (result.rubric, result.rubric_version) == (rubric, {"basic": "1", "strict": "4"}[rubric])
 
 
 def test_five_checks_and_two_diagnostics():
