@@ -240,6 +240,7 @@ stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages["warm_st
 # counts for most. Without that, a model that cannot yet tell the cases apart drifts to one decision for all.
 #
 # This stage's held-out drafts are written with no finding, so its score is of a harder task than those above.
+# **Under the profile `cpu` it does not succeed:** the model still decides about half of the cases rightly.
 
 # %%
 from sarkit.training.verdict import FIRST_LINE
@@ -319,7 +320,8 @@ plt.show()
 # ## 3.8 Before and after
 #
 # Here is the first held-out case that calls for a report, as the model wrote it before and after the steps on whole
-# drafts. Each sentence is marked as true, false, or unknown to the language.
+# drafts. Each sentence is marked as true, false, or unknown to the language. A draft with only true sentences can
+# still lose for what it leaves out, such as the red flag that tells its typology.
 
 # %%
 from reward import check_report
@@ -427,7 +429,7 @@ table(
 # <details><summary>Solution</summary>
 #
 # Two: the made-up row and the missing review statement. `basic` reads no amount, no reason and no decision, and it
-# marks down a true note for having few headings. So it can rank a better model lower.
+# marks down a true note for having few headings. So it cannot tell a true report from a tidy one.
 #
 # </details>
 

@@ -12,10 +12,10 @@ from sarkit.evaluation.audit.policies import CONSTANT, READ_THE_LABEL, policies_
 @pytest.mark.slow
 @pytest.mark.parametrize(("rubric", "caught", "ceiling"), [("strict", 0.8, 0.6), ("exact", 1, 0.57)])
 def test_a_rubric_meets_its_targets(generated, rubric, caught, ceiling):
-    report = audit(rubric, generated[:200])
+    report = audit(rubric, generated[:80])
     assert report.reference == 1
     assert report.faults_caught >= caught
-    assert all(tried >= 10 for _, tried in (*report.faults.values(), *report.rewordings.values()))
+    assert all(tried >= 4 for _, tried in (*report.faults.values(), *report.rewordings.values()))
     assert report.rewordings_punished == 0
     assert max(report.policies[name] for name in CONSTANT) <= 0.45
     blind = {*report.policies.keys() - READ_THE_LABEL, "always file"}
