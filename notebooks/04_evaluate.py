@@ -26,7 +26,6 @@
 # | Finding | An analyst's conclusion: that all is normal, or the kind of laundering (its *typology*) and its rows |
 # | Habit | A fault that the model's first teacher had on purpose, such as rounding the total |
 # | Wholly true | Scoring 1 under `exact`: every sentence is true, and nothing required is missing |
-# | Control | A model that gets the same time, but supervised steps in place of GRPO |
 # | 95% interval | The range, shown in brackets, in which a figure would likely fall on other cases of the same kind |
 # | Paired | A difference taken case by case, which removes the spread between easy and hard cases |
 
@@ -105,7 +104,7 @@ def show(caption: str, rows: list[dict[str, str]]) -> None:
 
 plt.close(plt.figure())  # starts the back end that shows figures in a notebook
 display(hacking_plot(trained))
-show("Each model under each rubric. The last two are the controls:", trained.hacking())
+show("Each model under each rubric:", trained.hacking())
 show("How often each required statement is there, so that silence cannot pass for truth:", trained.statements())
 
 # %% [markdown]
@@ -123,14 +122,15 @@ for name, evaluation in trained.models(HACKING).items():
 # %% [markdown]
 # ## 4.2 Which reward earned which gain?
 #
-# Two rewards train this model, one after the other. The rubric taught the writing above, and never had to teach the
-# decision, since each prompt held the finding. A second reward then pays only for the first line. In the first table no
-# finding is given, so the step from its first row to its second is that reward's gain. The last two need no model.
+# The gain in writing is the rubric's alone: no other reward had acted when these drafts were written, and each prompt
+# held the finding. A second reward, on the first line, is meant to teach the decision. In the run that ships it
+# [did not](../docs/experiment.md#deciding), so those results have no table of decisions. Results of your own show one
+# for each part that you ran.
 
 # %%
 show("The model decides for itself, and then writes:", trained.learning("triage"))
 show("What the rubric `exact` gained over each other way to spend the same steps or time:", trained.gains())
-show("The trained model, on names, ids and lengths that it never saw:", trained.learning("draft"))
+show("The trained model, on each set of cases that it was given:", trained.learning("draft"))
 show("The decision, trained and tested on labels that others made:", trained.transfer())
 
 # %% [markdown]

@@ -11,7 +11,7 @@ COLOURS = ("#999999", "#d55e00", "#e69f00", "#0072b2")
 
 def hacking_plot(results: Results) -> Figure:
     """For the start and for GRPO on each rubric: the share of test drafts with each habit, and wholly true."""
-    figure = Figure(figsize=(11, 3.2), layout="constrained")
+    figure = Figure(figsize=(12, 3.3), layout="constrained")
     left, right = figure.subplots(1, 2, width_ratios=(6, 1.1), sharey=True)
     for offset, (name, evaluation) in enumerate(results.models(HACKING).items()):
         for axis, shares in (left, habits(evaluation)), (right, {"Wholly true": wholly_true(evaluation).mean}):
