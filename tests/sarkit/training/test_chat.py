@@ -31,7 +31,9 @@ ENDINGS = {
     "gemma": "<end_of_turn>\n<start_of_turn>model\n",
     "llama3_2": "<|start_header_id|>assistant<|end_header_id|>\n\n",
 }
-SETTINGS = profile_settings("smoke", sft_steps=1, sft_batch_size=1, num_generations=2, max_completion_tokens=2)
+SETTINGS = profile_settings(
+    "smoke", task="draft", sft_steps=1, sft_batch_size=1, num_generations=2, max_completion_tokens=2
+)
 (CASE,) = generate_cases(1)
 PROMPT = prompt_for(CASE, SETTINGS)
 
