@@ -108,13 +108,13 @@ class Rows:
         limits = sorted(self.thresholds.get(flow.currency, [USUAL_THRESHOLD]), reverse=True)
         return [(Money(top, flow.currency), [t for t in flow.rows if top * NEAR <= t.amount < top]) for top in limits]
 
-    def passed_on(self, currency: str, receipts: Sequence[Transaction]) -> Decimal:
+    def passed_on(self, receipts: Flow) -> Decimal:
         """The share of these receipts that payments took within seven days. A payment takes the oldest money first."""
         payments = deque(
-            (t.date, t.amount) for flow in self.going("out") if flow.currency == currency for t in flow.rows
+            (t.date, t.amount) for flow in self.going("out") if flow.currency == receipts.currency for t in flow.rows
         )
         passed = Decimal(0)
-        for receipt in receipts:
+        for receipt in receipts.rows:
             left = receipt.amount
             while left and payments and payments[0][0] - receipt.date <= SOON:
                 date, amount = payments.popleft()
@@ -122,7 +122,7 @@ class Rows:
                 left, passed = left - taken, passed + taken
                 if 0 < taken < amount:
                     payments.appendleft((date, amount - taken))
-        return passed / (total(receipts) or 1)
+        return passed / (receipts.total.amount or 1)
 
     def kept(self) -> tuple[Money | None, Decimal]:
         """The largest receipt, and the share of it that all later rows leave, other than receipts."""

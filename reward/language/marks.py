@@ -3,7 +3,6 @@
 from collections import Counter
 
 from reward.case import Assessment, Case
-from reward.figures import largest_first
 from reward.language import writing
 from reward.language.reading import Report
 from reward.language.truths import Grammar, anchor
@@ -50,7 +49,7 @@ class Marks:
             self.missing["how"] = [f"[{id_}]" for id_ in wanted if id_ not in listed]
             return len(true.intersection(wanted)) / len(wanted), sorted(listed.difference(wanted))
         most = self.facts.rows.all[0]
-        large = {t.id for t in largest_first(self.case) if t.amount * 2 >= most.amount}
+        large = {t.id for t in self.case.transactions if t.amount * 2 >= most.amount}
         self.missing["how"] = [] if large & listed else [f"a large row, such as [{most.id}]"]
         return float(bool(large & true)), []
 

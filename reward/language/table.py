@@ -162,7 +162,7 @@ def many_payees(case: Case, rows: Rows) -> Slots | None:
 )
 def passed_on(case: Case, rows: Rows) -> Iterator[Slots]:
     for flow in rows.going("in"):
-        if (share := rows.passed_on(flow.currency, flow.rows)) > MOST:
+        if (share := rows.passed_on(flow)) > MOST:
             yield {"of": flow.currency, "share": rounded(share * 100, 0), "currency": _currency(rows, flow)}
 
 

@@ -19,12 +19,12 @@ DECISIONS = {"file": "files a SAR", "clear": "files no SAR", "none": "gives no d
 DECISIONS["both"] = "gives both decisions, or argues against its own"
 
 
+def first_few(items: list[str]) -> str:
+    return "; ".join(items[:5]) + (f"; and {len(items) - 5} more" if len(items) > 5 else "")
+
+
 def _each(factor: float, faults: list[str], lead: str = "") -> Finding:
-    if not faults:
-        return PASSED
-    return Finding(
-        factor ** len(faults), lead + "; ".join(faults[:5]) + f"; and {len(faults) - 5} more" * (len(faults) > 5)
-    )
+    return Finding(factor ** len(faults), lead + first_few(faults)) if faults else PASSED
 
 
 def none_false(purposes: tuple[str, ...], context: Context) -> Finding:

@@ -92,7 +92,7 @@ def _for_reasons(rows: figures.Rows) -> Iterator[str]:
             if len(near) > 1 or (limit.amount == cash_threshold(flow.currency) and flow.largest_cash.amount):
                 yield f"Just under {spell(limit, 'en')}: {len(near)}."
     for flow in incoming if outgoing else ():
-        yield f"Left within 7 days: {table.rounded(rows.passed_on(flow.currency, flow.rows) * 100, 0)}%."
+        yield f"Left within 7 days: {table.rounded(rows.passed_on(flow) * 100, 0)}%."
     received = {flow.currency: flow.total.amount for flow in incoming}
     for flow in (*incoming, *(flow for flow in outgoing if flow.total.amount > received.get(flow.currency, 0))):
         if figure := rows.expected(flow):

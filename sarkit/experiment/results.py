@@ -171,9 +171,9 @@ class Results:
 
     def transfer(self) -> Table:
         """The decision on AMLworld's test split."""
-        rows = []
-        for name, counts in self._record("amlworld").get("decisions", {}).items():
-            half = self._record("amlworld")["cases"] // 2
+        rows, record = [], self._record("amlworld")
+        for name, counts in record.get("decisions", {}).items():
+            half = record["cases"] // 2
             filed = [n < counts["tp"] for n in range(half)] + [n >= counts["tn"] for n in range(half)]
             rows.append({"AMLworld": name} | _decisions([True] * half + [False] * half, filed))
         return rows

@@ -5,6 +5,7 @@ from functools import partial
 from math import prod
 
 from reward.rubric.core import PASSED, Check, Context, Finding, Rubric
+from reward.rubric.exact import first_few
 from sarkit.prose import completeness
 from sarkit.prose.draft import stance
 from sarkit.prose.draft.claims import Row
@@ -20,10 +21,6 @@ DECISIONS = {
     "both": "gives both decisions, or argues against its own",
     "unreadable": "has a Decision line that cannot be read",
 }
-
-
-def _listed(items: list[str]) -> str:
-    return "; ".join(items[:5]) + (f"; and {len(items) - 5} more" if len(items) > 5 else "")
 
 
 def facts_stated(context: Context) -> Finding:
@@ -42,7 +39,7 @@ def facts_stated(context: Context) -> Finding:
         for part, stated in (("amount", facts.amounts), ("date", facts.dates))
         if id_ not in stated
     ]
-    return Finding.of(1 - len(missing) / (2 * len(ids)), f"not stated correctly: {_listed(missing)}")
+    return Finding.of(1 - len(missing) / (2 * len(ids)), f"not stated correctly: {first_few(missing)}")
 
 
 def none_false(*kinds: str) -> Callable[[Context], Finding]:
@@ -64,7 +61,7 @@ def _none_with(status: str, kinds: tuple[str, ...], context: Context) -> Finding
     if not false:
         return PASSED
     quoted = [f'"{claim.quote}": {claim.detail}' if n < 5 else "" for n, claim in enumerate(false)]
-    return Finding.of(prod(map(_factor, false)), _listed(quoted))
+    return Finding.of(prod(map(_factor, false)), first_few(quoted))
 
 
 def all_supported(context: Context) -> Finding:
@@ -142,7 +139,7 @@ def evidence_recall(context: Context) -> Finding | None:
     cited = _cited(context)
     missing = [t.id for t in context.evidence.transactions if t.id not in cited or t.id not in context.facts.reported]
     return Finding.of(
-        1 - len(missing) / len(context.evidence), f"not cited as suspicious with a true figure: {_listed(missing)}"
+        1 - len(missing) / len(context.evidence), f"not cited as suspicious with a true figure: {first_few(missing)}"
     )
 
 
@@ -154,7 +151,7 @@ def evidence_precision(context: Context) -> Finding | None:
     innocent = sorted(context.facts.reported - evidence)
     return Finding.of(
         len(evidence) / (len(evidence) + len(innocent)),
-        f"innocent, yet cited with no clearing phrase: {_listed(innocent)}",
+        f"innocent, yet cited with no clearing phrase: {first_few(innocent)}",
     )
 
 
