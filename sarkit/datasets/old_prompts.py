@@ -5,7 +5,7 @@ from reward.figures import largest_first
 from reward.language.values import as_data
 from sarkit.datasets.prompts import Messages, Task, selection
 from sarkit.datasets.statement import ledger_text, remarks, row_text, short_date, spans_years, subject_lines
-from sarkit.datasets.worksheet import Rows, totals, worksheet
+from sarkit.datasets.worksheet import Column, Rows, totals, worksheet
 
 FIRST_INSTRUCTIONS = (
     "Write a SAR with sections Who, What, When, Where, Why and How. Give the subject, typology, period, total, "
@@ -49,8 +49,15 @@ def second_prompt(case: Case, task: Task, *, other_rows: int) -> Messages:
         lines += [f"{title}:" if year else f"{title}, {others[0].date.year}:", *listed(others)]
     if rest:
         lines.append(f"And {len(rest)} more, {totals(case, rest)}.")
-    figures = worksheet(case).text(lambda ratio: f"{ratio:.0%}" if ratio < 1 else f"{ratio:.1f} times")
+    figures = worksheet(case).text(_second_figures)
     lines.append(f"Worksheet: Largest: [{as_data(largest_first(case)[0].id)}]. {figures}")
     if task == "draft":
         lines.append(f"Finding: {as_data(case.label().typology or 'cleared')}.")
     return [{"role": "system", "content": SECOND_INSTRUCTIONS}, {"role": "user", "content": "\n".join(lines)}]
+
+
+def _second_figures(column: Column) -> str:
+    ratio, counts = column.months(column.paid_on), f"Senders: {column.senders}. Payees: {column.payees}."
+    text = f"{counts} {column.just_under}: {len(column.near_threshold)}. Over it: {len(column.over_threshold)}."
+    written = f"{ratio:.0%}" if ratio < 1 else f"{ratio:.1f} times"
+    return f"{text} Passed on, against the profile's month: {written}." if column.expected else text

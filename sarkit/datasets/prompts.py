@@ -1,32 +1,21 @@
 """Prompts and training rows. A row is a prompt and a verifier, never a prompt and an answer.
 
-Code does the arithmetic. Rows stand as the report language writes them, and those that belong together are followed by
-each figure that a true report could need. Of the other rows the largest are listed and the rest summed up, so any
-ledger fits. The model still has to judge which reasons hold.
-
-    Subject: Harbor Laundry, account 13633. Laundry. Expects $45,000 a month, mostly by wire. (synthetic)
-    Passed on within 4 days:
-    [T002] Nov 28: $384,920 wire from Delta Trading in Cyprus.
-    [T003] Nov 29: $376,990 wire to Ivory Group in Japan.
-    Transactions total $384,920 in and $376,990 out. Nov 28 to Nov 29, 2026. Cyprus and Japan.
-    Senders: 1. Payees: 1. Left within 7 days: 98%. Money in: 8.6 times.
-    Other rows:
-    [T001] Nov 20: $2,100 ach to Kite Supply.
-    And 196 more, $3,150 in and $4,270 out.
-    Worksheet: Largest: [T002]. Largest receipt: $384,920, 1% stayed. All money in: 8.6 times $45,000. ...
+Code does the arithmetic, and gives it in the report language. The model has to choose the rows and the reason that the
+case calls for, and to copy them truly. Rows beyond the largest are summed up, so any ledger fits.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, Literal
 
 from reward import figures
 from reward.case import Case, InputError
-from reward.figures import Money, cash_threshold, largest_first
+from reward.figures import largest_first
 from reward.files import PathLike
 from reward.language import FORMS, table
-from reward.language.forms import HEADINGS, Form
-from reward.language.values import as_data, spell
+from reward.language.forms import HEADINGS, Form, Statement
+from reward.language.values import as_data
 from sarkit.datasets.statement import ledger_text, subject_lines
 from sarkit.datasets.worksheet import Rows, totals, worksheet
 from sarkit.files import replacing, to_json, write_lines
@@ -38,6 +27,9 @@ Messages = list[dict[str, str]]
 
 PROMPT_VERSION = 3
 OTHER_ROWS = 24
+REASONS = [form for form in FORMS if form.serves == "reason"]
+CLEARING = [form for form in FORMS if form.serves == "clearing" and form is not table.quotation]
+RATIOS = (table.unlike_profile, table.fits_profile)
 
 
 def describe(forms: Iterable[Form]) -> str:
@@ -59,20 +51,23 @@ INSTRUCTIONS = (
 
 def build_prompt(case: Case, task: Task = "draft", *, other_rows: int = OTHER_ROWS) -> Messages:
     """`draft` shows the analyst's finding. `triage` leaves the decision to the model, and never reads the label."""
-    lines, (groups, others, rest) = subject_lines(case), selection(case, task, other_rows)
+    cleared, largest = task == "draft" and not case.label().suspicious, figures.Rows(case, largest_first(case)[:1])
+    lines, (groups, others, rest) = subject_lines(case), selection(case, task, other_rows, patterns=not cleared)
     for title, group in groups.items():
         rows = figures.Rows(case, group)
-        told = (statement.text() for form in table.FIGURES for statement in form.statements(rows))
-        lines += [f"{title}:", *_listed(rows), " ".join(told), " ".join(_for_reasons(rows))]
+        lines += [f"{title}:", *_listed(rows), _told(table.FIGURES, rows), _told(REASONS, rows, task)]
     if others:
         lines += ["Other rows:" if groups else "Rows:", *_listed(figures.Rows(case, others))]
     if rest:
         lines.append(f"And {len(rest)} more, {totals(case, rest)}.")
-    clearing = " ".join(_for_clearing(figures.Rows(case, case.transactions)))
-    lines.append(f"Worksheet: Largest: [{as_data(largest_first(case)[0].id)}]. {clearing} {worksheet(case).text()}")
-    if task == "draft":
+    if cleared or task == "triage":
+        clearing = _told(CLEARING, largest.ledger, task) or _told([table.quotation], largest, task)
+        lines += ["Largest row:", *_listed(largest), clearing]
+    if task == "triage":
+        lines.append(f"Worksheet: {worksheet(case).text()}")
+    else:
         lines.append(f"Finding: {as_data(case.label().typology or 'cleared')}.")
-    return [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": "\n".join(lines)}]
+    return [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": "\n".join(filter(None, lines))}]
 
 
 def _listed(rows: figures.Rows) -> list[str]:
@@ -80,46 +75,28 @@ def _listed(rows: figures.Rows) -> list[str]:
     return [statement.text() + memo for statement, memo in zip(table.row.statements(rows), memos, strict=True)]
 
 
-def _for_reasons(rows: figures.Rows) -> Iterator[str]:
-    """A figure is left out only where the rows have nothing for it to count."""
-    incoming, outgoing = rows.going("in"), rows.going("out")
-    if senders := table.distinct(t.sender for flow in incoming for t in flow.rows):
-        yield f"Senders: {rows.parties('in') or len(senders)}."
-    if payees := table.distinct(t.receiver for flow in outgoing for t in flow.rows):
-        yield f"Payees: {rows.parties('out') or len(payees)}."
-    for flow in rows.flows:
-        for limit, near in rows.near_threshold(flow):
-            if len(near) > 1 or (limit.amount == cash_threshold(flow.currency) and flow.largest_cash.amount):
-                yield f"Just under {spell(limit, 'en')}: {len(near)}."
-    for flow in incoming if outgoing else ():
-        yield f"Left within 7 days: {table.rounded(rows.passed_on(flow) * 100, 0)}%."
-    received = {flow.currency: flow.total.amount for flow in incoming}
-    for flow in (*incoming, *(flow for flow in outgoing if flow.total.amount > received.get(flow.currency, 0))):
+def _told(forms: Iterable[Form], rows: figures.Rows, task: Task = "draft") -> str:
+    """What holds. With no finding, a ratio to the profile stands whatever its size, or its presence would decide."""
+    told = (_ratios(form, rows) if task == "triage" and form in RATIOS else form.statements(rows) for form in forms)
+    return " ".join(statement.text() for statements in told for statement in islice(statements, 1))
+
+
+def _ratios(form: Form, rows: figures.Rows) -> Iterator[Statement]:
+    for flow in rows.receipts if form is table.fits_profile else rows.going("in") or rows.going("out"):
         if figure := rows.expected(flow):
-            yield f"Money {flow.way}: {table.rounded(flow.total.amount / figure, 1)} times."
+            ratio, months = table.rounded(flow.total.amount / figure, 1), flow.months if flow.months > 1 else None
+            profile = figures.Money(figure, flow.currency)
+            yield Statement(form, {"way": table.WAYS[flow.way], "months": months, "ratio": ratio, "figure": profile})
 
 
-def _for_clearing(ledger: figures.Rows) -> Iterator[str]:
-    receipt, share = ledger.kept()
-    if receipt:
-        yield f"Largest receipt: {spell(receipt, 'en')}, {table.rounded(share * 100, 0)}% stayed."
-    for flow in ledger.receipts:
-        if flow.largest_cash.amount:
-            yield f"Largest cash deposit: {spell(flow.largest_cash, 'en')}."
-        if figure := ledger.expected(flow):
-            span = f" over {flow.months} months" if flow.months > 1 else ""
-            ratio, profile = table.rounded(flow.total.amount / figure, 1), Money(figure, flow.currency)
-            yield f"All money in{span}: {ratio} times {spell(profile, 'en')}."
-
-
-def selection(case: Case, task: Task, other_rows: int) -> tuple[dict[str, Rows], Rows, Rows]:
+def selection(case: Case, task: Task, other_rows: int, patterns: bool = True) -> tuple[dict[str, Rows], Rows, Rows]:
     """The rows under each heading, the other rows that are listed, and those that are only summed up."""
     if task not in ("draft", "triage"):
         raise InputError(f"the task is draft or triage, not {task!r}")
     if task == "draft" and case.label().suspicious:
         groups = {"Evidence": tuple(sorted(case.evidence(case.label()), key=lambda t: t.date))}
     else:
-        groups = worksheet(case).groups()
+        groups = worksheet(case).groups() if patterns else {}
     grouped = {t.id for rows in groups.values() for t in rows}
     others = [t for t in largest_first(case) if t.id not in grouped]
     return groups, tuple(sorted(others[:other_rows], key=lambda t: t.date)), tuple(others[other_rows:])

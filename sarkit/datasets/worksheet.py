@@ -1,7 +1,7 @@
 """The arithmetic of a case, done by code: figures, and no verdicts. `worksheet(case)` never reads the label.
 
     sheet = worksheet(case)
-    sheet.text()        # for a prompt: "Senders: 2. Payees: 1. Cash just under $10,000: 3. Over it: 0. ..."
+    sheet.text()        # for a prompt: "Senders: 2. Payees: 1. Cash over $10,000: 0. Just under: 3. ..."
     sheet.groups()      # the rows behind those figures
     sheet.features()    # for a model of numbers
 
@@ -33,11 +33,6 @@ MOST_IN_A_GROUP, MOST_CURRENCIES = 12, 3  # in a prompt
 OF_THE_MONTH, OF_THE_LARGEST = Decimal("0.04"), Decimal("0.2")
 
 
-def times(ratio: float) -> str:
-    """One format whatever the value. A word that changed with the size would give the label away."""
-    return f"{ratio:.1f} times"
-
-
 class Column:
     """The figures of one currency."""
 
@@ -53,6 +48,7 @@ class Column:
         cash = [t for t in (*self.incoming, *self.outgoing) if is_cash(t)]
         self.near_threshold = tuple(t for t in cash if self.threshold * NEAR <= t.amount <= self.threshold)
         self.over_threshold = tuple(t for t in cash if t.amount > self.threshold)
+        self.deposits_over = set(self.over_threshold) & set(self.incoming)
         self.just_under = f"Cash just under {as_data(show(self.threshold, currency))}"
         # Receipts of which 90% to 100% went out in one payment within four days, and those payments.
         self.received_then_paid, self.paid_on = _passed_on(self.incoming, self.outgoing)
@@ -76,21 +72,20 @@ class Column:
             "months out": self.months(self.outgoing),
             "cash rows near the threshold": len(self.near_threshold),
             "their places": len({t.location for t in self.near_threshold if t.location}),
-            "cash deposits over the threshold": len(set(self.over_threshold) & set(self.incoming)),
+            "cash deposits over the threshold": len(self.deposits_over),
             "receipts passed on": len(self.received_then_paid),
             "months passed on": self.months(self.paid_on),
             "months passed on in cash": self.months(tuple(filter(is_cash, self.paid_on))),
         }
         return {name: math.log1p(figure) for name, figure in counts.items()}
 
-    def text(self, written: Callable[[float], str] = times) -> str:
-        text = (
-            f"Senders: {self.senders}. Payees: {self.payees}. "
-            f"{self.just_under}: {len(self.near_threshold)}. Over it: {len(self.over_threshold)}."
-        )
-        if not self.expected:
-            return text
-        return f"{text} Passed on, against the profile's month: {written(self.months(self.paid_on))}."
+    def text(self) -> str:
+        """The figures that settle most cases come last. Each has one format, or a word would give the label away."""
+        over = f"Cash over {as_data(show(self.threshold, self.currency))}: {len(self.deposits_over)}."
+        text = f"Senders: {self.senders}. Payees: {self.payees}.\n{over} Just under: {len(self.near_threshold)}."
+        in_cash = total(filter(is_cash, self.paid_on)) / (total(self.paid_on) or 1)
+        passed = f" Passed on, {in_cash:.0%} in cash: {self.months(self.paid_on):.1f} times."
+        return text + passed if self.expected else text
 
     def groups(self) -> dict[str, Rows]:
         """A row is in one group at most, and a single row is no group."""
@@ -110,10 +105,10 @@ class Column:
 class Worksheet:
     columns: tuple[Column, ...]  # one for each currency, the one with the most rows first
 
-    def text(self, written: Callable[[float], str] = times) -> str:
+    def text(self, written: Callable[[Column], str] = Column.text) -> str:
         if len(self.columns) == 1:
-            return self.columns[0].text(written)
-        return "\n".join(f"{as_data(c.currency)}: {c.text(written)}" for c in self.columns[:MOST_CURRENCIES])
+            return written(self.columns[0])
+        return "\n".join(f"{as_data(c.currency)}: {written(c)}" for c in self.columns[:MOST_CURRENCIES])
 
     def groups(self) -> dict[str, Rows]:
         if len(self.columns) == 1:
