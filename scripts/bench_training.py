@@ -39,7 +39,7 @@ def measure(stage: str, side: str) -> None:
         config = GRPOConfig(folder, **args | {"save_strategy": "no"})
         trainer = GRPOTrainer(model, [all_different], config, rows, processing_class=tokenizer)
         if side == "fast":
-            speed_up(trainer)
+            speed_up(trainer, one_line=stage == "verdict")
         seconds = trainer.train().metrics["train_runtime"]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
     print(json.dumps([seconds, peak]))

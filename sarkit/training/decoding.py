@@ -24,14 +24,16 @@ class Completions(NamedTuple):
     entropy: float  # the mean, over sampled tokens; 0 when decoding greedily
 
 
-def complete(model: Any, tokenizer: Any, prompts: Sequence[list[int]], **options: Any) -> Completions:
-    """The new tokens of `model.generate(**options)`, for each prompt up to its end."""
+def complete(
+    model: Any, tokenizer: Any, prompts: Sequence[list[int]], halved: bool = False, **options: Any
+) -> Completions:
+    """The new tokens of `model.generate(**options)`, for each prompt up to its end. `halved` reads float16."""
     owners: dict[Row, list[int]] = {}
     for index, prompt in enumerate(prompts):
         owners.setdefault(tuple(prompt), []).append(index)
     ids, mask = left_padded(tokenizer, [list(prompt) for prompt in owners])
     room = options.get("max_new_tokens") or options["generation_config"].max_new_tokens
-    with torch.no_grad(), replaced(_merged(model)):
+    with torch.no_grad(), replaced(_merged(model, halved)):
         beginnings = [prompt[:-1] for prompt in owners]  # the last token starts the loop
         cache = _Cache(model, beginnings, room)
         loop = _Loop(list(owners.values()), cache)
@@ -156,7 +158,8 @@ class _Loop:
         for row, (chances, owners) in enumerate(zip(scores.softmax(-1), self.owners, strict=True)):
             self.entropy += len(owners) * torch.special.entr(chances).sum().item()
             below = chances.double().cumsum(0)  # ten times as fast as `multinomial`
-            drawn = torch.searchsorted(below, torch.rand(len(owners), dtype=below.dtype) * below[-1], right=True)
+            strata = (torch.randperm(len(owners)) + torch.rand(len(owners), dtype=below.dtype)) / len(owners)
+            drawn = torch.searchsorted(below, strata * below[-1], right=True)  # a group's shares follow the chances
             for owner, token in zip(owners, drawn.tolist(), strict=True):
                 branches.setdefault((row, token), []).append(owner)
         return [_Branch(row, token, owners) for (row, token), owners in branches.items()]
@@ -179,23 +182,26 @@ def _seated(branches: list[_Branch], cache: Any) -> list[_Branch]:
     return [staying[row] for row in range(len(branches))]
 
 
-def _merged(model: Any) -> dict[Any, Any]:
+def _merged(model: Any, halved: bool) -> dict[Any, Any]:
     """One product for each LoRA layer, not three. On copies: merging in place would build up rounding errors."""
     forwards = {}
     for layer in plain_loras(model):
         name = layer.active_adapters[0]
         up, down = layer.lora_B[name].weight, layer.lora_A[name].weight
         weight = torch.addmm(layer.weight.to(up.dtype), up, down, alpha=layer.scaling[name])
-        forwards[layer] = _linear(weight.to(layer.weight.dtype), layer.bias)
+        forwards[layer] = _linear(weight.to(layer.weight.dtype), layer.bias, halved)
     if type(head := model.get_output_embeddings()) is torch.nn.Linear:
-        forwards[head] = _linear(head.weight, head.bias)
+        forwards[head] = _linear(head.weight, head.bias, halved)
     return forwards
 
 
-def _linear(weight: Any, bias: Any) -> Callable[[Any], Any]:
+def _linear(weight: Any, bias: Any, halved: bool) -> Callable[[Any], Any]:
     """With few rows, most of a product's time goes to rearranging the weight. On x86, oneDNN can do that once."""
     onednn, able = torch.ops.mkldnn, ("AVX2", "AVX512") if weight.dtype == torch.float32 else ("AVX512",)
     if not torch.backends.mkldnn.is_available() or torch.backends.cpu.get_cpu_capability() not in able:
         return partial(torch.nn.functional.linear, weight=weight, bias=bias)
+    if halved and weight.dtype == torch.float32:  # the rest goes to reading it
+        packed = torch.ops.quantized.linear_prepack_fp16(weight, bias)
+        return lambda inputs: torch.ops.quantized.linear_dynamic_fp16(inputs, packed)
     packed = onednn._reorder_linear_weight(weight, 16)
     return lambda inputs: onednn._linear_pointwise(inputs, packed, bias, "none", [], "")

@@ -18,6 +18,7 @@ def generate(
     fast_cpu: bool = True,
     temperature: float = 0,
     seed: int = 0,
+    halved: bool = False,
 ) -> Iterator[str]:
     """One draft for each prompt, by greedy decoding unless a temperature is given. The model is left ready to train."""
     import torch
@@ -37,7 +38,7 @@ def generate(
         for start in range(0, len(prompts), size):
             rows = [prompt_ids(tokenizer, prompt) for prompt in prompts[start : start + size]]
             if fast:
-                completions = decoding.complete(model, tokenizer, rows, use_cache=True, **options).tokens
+                completions = decoding.complete(model, tokenizer, rows, halved, use_cache=True, **options).tokens
             else:
                 completions = _complete(model, tokenizer, rows, use_cache=True, **options)
             yield from tokenizer.batch_decode(completions, skip_special_tokens=True)

@@ -123,18 +123,33 @@ def plain_loras(model: Any) -> list[Any]:
 
 def sharing(backbone: Any) -> Any:
     """A context in which the backbone takes a padded batch as a tree."""
-    loras = {layer: partial(_lora, layer) for layer in plain_loras(backbone)}
-    return replaced({backbone: partial(_forward, backbone.forward), **loras})
+    return replaced({backbone: partial(_forward, backbone.forward), **_loras(backbone)})
 
 
 def _forward(stock: Callable[..., Any], input_ids: Any, attention_mask: Any, **_: Any) -> Any:
-    real = attention_mask.bool()
-    rows = [tuple(ids[mask].tolist()) for ids, mask in zip(input_ids, real, strict=True)]
-    tree = Tree(rows)
+    tree, places = _planted(input_ids, attention_mask.bool())
     output = tree.run(stock)
-    places = torch.zeros_like(input_ids)  # padding gets the first token's state, which nothing reads
-    places[real] = torch.tensor([place for row in rows for place in tree.places(row)])
     return type(output)(last_hidden_state=torch.nn.functional.embedding(places, output.last_hidden_state[0]))
+
+
+def log_chances(model: Any, input_ids: Any, attention_mask: Any, count: int, temperature: float) -> Any:
+    """Of each row's last `count` tokens. The vocabulary is scored once for what rows share, too."""
+    tree, places = _planted(input_ids, attention_mask.bool())
+    before, index = places[:, -count - 1 : -1].unique(return_inverse=True)
+    with replaced(_loras(model)):
+        logits = tree.run(partial(model, logits_to_keep=before)).logits.squeeze(0).float()
+    return (logits / temperature).log_softmax(-1)[index, input_ids[:, -count:]]
+
+
+def _planted(input_ids: Any, real: Any) -> tuple[Tree, Any]:
+    rows = [tuple(ids[mask].tolist()) for ids, mask in zip(input_ids, real, strict=True)]
+    tree, places = Tree(rows), torch.zeros_like(input_ids)  # padding gets the first token's state, which nothing reads
+    places[real] = torch.tensor([place for row in rows for place in tree.places(row)])
+    return tree, places
+
+
+def _loras(model: Any) -> dict[Any, Any]:
+    return {layer: partial(_lora, layer) for layer in plain_loras(model)}
 
 
 def _lora(layer: Any, inputs: Any) -> Any:

@@ -19,7 +19,7 @@ from transformers.cache_utils import DynamicCache, DynamicLayer
 
 from sarkit.training.data import prompt_ids
 from sarkit.training.decoding import complete
-from sarkit.training.sharing import Row, Tree, sharing
+from sarkit.training.sharing import Row, Tree, log_chances, sharing
 
 Batch = dict[str, Any]
 TOKENS_A_BATCH = 1400  # distinct ones; each holds about 2 MB in a model of 135M
@@ -32,8 +32,8 @@ def applies_to(model: Any) -> bool:
     return bool(model.device.type == "cpu" and plain_cache and plain_attention)
 
 
-def speed_up(trainer: Any) -> None:
-    """For an `SFTTrainer` or a `GRPOTrainer`. It overrides the methods that run a batch, and sets `rollout_func`."""
+def speed_up(trainer: Any, one_line: bool = False) -> None:
+    """For an `SFTTrainer` or a `GRPOTrainer`. With `one_line`, a rollout ends with its first line."""
     if trainer.args.gradient_checkpointing or trainer.accelerator.num_processes > 1:
         raise ValueError("speed_up needs one process and no gradient checkpointing")
     if not applies_to(trainer.model) or trainer.aux_loss_enabled:
@@ -49,7 +49,7 @@ def speed_up(trainer: Any) -> None:
     reuse_freed_memory()
     setattr(trainer, name, shared)
     if grpo:
-        _Steps(trainer)
+        _Steps(trainer, one_line)
 
 
 def reuse_freed_memory() -> None:
@@ -63,8 +63,8 @@ def reuse_freed_memory() -> None:
 class _Steps:
     """Takes over a GRPO trainer's sampling and, where the loss is linear in the advantages, its batches."""
 
-    def __init__(self, trainer: Any) -> None:
-        self.trainer, self.entropy = trainer, 0.0
+    def __init__(self, trainer: Any, one_line: bool) -> None:
+        self.trainer, self.one_line, self.entropy = trainer, one_line, 0.0
         self.stock_prepare, self.stock_loss = trainer._prepare_inputs, trainer.compute_loss
         trainer.rollout_func = self.rollout
         args = trainer.args
@@ -72,13 +72,21 @@ class _Steps:
         other_terms = args.beta or trainer._entropy_bonus_enabled or args.top_entropy_quantile < 1
         if args.loss_type == "bnpo" and on_policy and not other_terms and args.off_policy_mask_threshold is None:
             trainer._prepare_inputs, trainer.compute_loss = self.prepare, self.loss
+            trainer._get_per_token_logps_and_entropies = self.log_chances
+
+    def log_chances(self, model: Any, ids: Any, mask: Any, count: int, *_: Any, **__: Any) -> tuple[Any, ...]:
+        """The entropies are zeros, since `loss` logs that of the rollout."""
+        chances = log_chances(model, ids, mask, count, self.trainer.temperature)
+        return chances, torch.zeros_like(chances), None
 
     def rollout(self, prompts: list[Any], trainer: Any) -> dict[str, Any]:
         tokenizer, config = trainer.processing_class, copy(trainer.generation_config)
         config.use_cache = True
+        if self.one_line:
+            config.eos_token_id = [tokenizer.eos_token_id, tokenizer.encode("\n", add_special_tokens=False)[-1]]
         encoded = [prompt_ids(tokenizer, prompt) for prompt in prompts]
-        completions, self.entropy = complete(trainer.model, tokenizer, encoded, generation_config=config)
-        return {"prompt_ids": encoded, "completion_ids": completions, "logprobs": None}
+        tokens, self.entropy = complete(trainer.model, tokenizer, encoded, not self.one_line, generation_config=config)
+        return {"prompt_ids": encoded, "completion_ids": tokens, "logprobs": None}
 
     def prepare(self, generation_batch: Any) -> Batch:
         trainer, before = self.trainer, self.trainer._buffered_inputs

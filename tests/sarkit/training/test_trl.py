@@ -129,6 +129,22 @@ def test_fast_samples_follow_the_models_own_odds(trainer):
     assert all(torch.equal(weight, weights[name]) for name, weight in model.state_dict().items())
 
 
+def test_a_groups_shares_follow_the_odds_and_halved_weights_keep_them(trainer):
+    import torch
+
+    from sarkit.training.decoding import complete
+
+    model, tokenizer = trainer.model, trainer.processing_class
+    prompt = prompt_ids(tokenizer, trainer.train_dataset[0]["prompt"])
+    with torch.no_grad():
+        odds = (model(torch.tensor([prompt])).logits[0, -1] / 0.1).softmax(-1)
+    options = {"max_new_tokens": 1, "do_sample": True, "temperature": 0.1, "top_k": 0}
+    for halved in (False, True):
+        drawn = torch.tensor(complete(model, tokenizer, [prompt] * 400, halved, **options).tokens)[:, 0]
+        assert len(drawn.unique()) > 2
+        assert (drawn.bincount(minlength=len(odds)) - 400 * odds).abs().max() < 3  # free draws would be 10 off
+
+
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
 def test_the_fast_warm_start_learns_the_same(trainer, tmp_path, dtype):
     import torch
