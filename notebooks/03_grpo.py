@@ -197,9 +197,9 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 from sarkit.training.speed import speed_up
 
 
-def fit(trainer: SFTTrainer | GRPOTrainer) -> None:
+def fit(trainer: SFTTrainer | GRPOTrainer, one_line: bool = False) -> None:
     if settings.fast_cpu and not settings.gpu:
-        speed_up(trainer)  # the same gradients, with what rows share computed once
+        speed_up(trainer, one_line)  # the same gradients, with what rows share computed once
     run.train(trainer)  # trainer.train(), from the last checkpoint
 
 
@@ -213,15 +213,40 @@ for stage, steps, make_rows in supervised:
 stages["warm_start"] = score_stage("warm_start") if run.metrics("sft") or run.metrics("decision") else stages["base"]
 
 # %% [markdown]
-# ## 3.6 GRPO: first the writing, then the decision
+# ## 3.6 GRPO: first the decision, then the writing
 #
-# The rubric now scores whole drafts, each of a case whose finding is given. No step has yet shown the model which of
-# its habits are faults. Watch the reward, not the loss: a group's advantages sum to 0, so a loss near 0 is normal.
+# In a whole draft the decision is one token among a hundred, and each rollout is slow to write. So a first stage, named
+# `verdict`, gives no finding, stops each rollout after a line such as `Decision: File SAR. Suspected layering`, and
+# pays only for that line: once for the decision, and once for all of it.
+# Each score is divided by its group's mean (`credit="relative"`), so a rare right answer
+# counts for most. Without that, a model that cannot yet tell the cases apart drifts to one decision for all.
+#
+# The prompt is at first only its last line, and grows from there. In a whole prompt, so small a model would not find
+# the figures that matter. Watch the reward, not the loss: a group's advantages sum to 0, so a loss near 0 is normal.
 
 # %%
 from reward import trl_reward
+from sarkit.training.verdict import FIRST_LINE, VERDICT
 
-configs = {"grpo": settings.grpo_args(), "verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train))}
+configs = {"verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train)), "grpo": settings.grpo_args()}
+if settings.verdict_steps:
+    trainer = GRPOTrainer(
+        model=model,
+        processing_class=tokenizer,
+        reward_funcs=[trl_reward(VERDICT, credit="relative"), trl_reward(FIRST_LINE, run.observe, credit="relative")],
+        train_dataset=Dataset.from_list(data.verdict_rows(train, settings)),
+        args=GRPOConfig(output_dir=str(run.folder / "verdict"), **configs["verdict"]),
+    )
+    fit(trainer, one_line=True)
+    stages["verdict"] = score_stage("verdict")
+
+# %% [markdown]
+# No step has yet shown the model which of its habits are faults. The rubric now scores whole drafts. Two prompts in
+# three have their finding, and the third keeps the decision in use. At the end, the held-out cases are written once
+# more with no finding, as the stage `triage`.
+
+# %%
+before = stages.get("verdict", stages["warm_start"])
 if settings.grpo_steps:
     trainer = GRPOTrainer(
         model=model,
@@ -231,35 +256,14 @@ if settings.grpo_steps:
         args=GRPOConfig(output_dir=str(run.folder / "grpo"), **configs["grpo"]),
     )
     fit(trainer)
-stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages["warm_start"]
-
-# %% [markdown]
-# In a whole draft the decision is one token among a hundred, and each rollout is slow to write. So a last stage, named
-# `verdict`, gives no finding, stops each rollout after a line such as `Decision: File SAR. Suspected layering`, and
-# pays only for that line. Each score is divided by its group's mean (`credit="relative"`), so a rare right answer
-# counts for most. Without that, a model that cannot yet tell the cases apart drifts to one decision for all.
-#
-# This stage's held-out drafts are written with no finding, so its score is of a harder task than those above.
-# **Under the profile `cpu` it does not succeed:** the model still decides about half of the cases rightly.
-
-# %%
-from sarkit.training.verdict import FIRST_LINE
-
+after = stages["grpo"] = score_stage("grpo") if settings.grpo_steps else before
 if settings.verdict_steps:
-    trainer = GRPOTrainer(
-        model=model,
-        processing_class=tokenizer,
-        reward_funcs=[trl_reward(FIRST_LINE, observe=run.observe, credit="relative")],
-        train_dataset=Dataset.from_list(data.verdict_rows(train, settings)),
-        args=GRPOConfig(output_dir=str(run.folder / "verdict"), **configs["verdict"]),
-    )
-    fit(trainer)
-    stages["verdict"] = score_stage("verdict", settings.task)
+    stages["triage"] = score_stage("triage", settings.task)
 
 # %% [markdown]
 # ## 3.7 One group, and the curves
 #
-# The table is the group whose rewards differ most, from the first GRPO stage. `paid` is what the trainer is given,
+# The table is the group whose rewards differ most, from the last GRPO stage. `paid` is what the trainer is given,
 # which under plain credit is the reward itself. The line below the table turns it into the advantage.
 
 # %%
@@ -272,13 +276,17 @@ from sarkit.notebook import table
 
 samples = pd.DataFrame(run.samples, columns=["stage", "step", "case_id", "decision", "wanted", "reward", "text"])
 if len(samples):
-    stage = samples.stage.iloc[0]
+    stage = samples.stage.iloc[-1]
     groups = [group for _, group in samples[samples.stage == stage].groupby(["step", "case_id"])]
     group = max(groups, key=lambda group: group.reward.std())
     case = next(case for case in train if case.id == group.case_id.iloc[0])
-    rubric, credit = (FIRST_LINE, "relative") if stage == "verdict" else (settings.rubric, settings.credit)
-    results = [aml_reward(case, case.assessment, text, rubric) for text in group.text]
-    paid, scaled = pd.Series(credited(credit, case.assessment, results)), configs[stage]["scale_rewards"] == "group"
+    rubrics, credit = (
+        ([VERDICT, FIRST_LINE], "relative") if stage == "verdict" else ([settings.rubric], settings.credit)
+    )
+    paid, scaled = 0, configs[stage]["scale_rewards"] == "group"
+    for rubric in rubrics:
+        results = [aml_reward(case, case.assessment, text, rubric) for text in group.text]
+        paid += pd.Series(credited(credit, case.assessment, results))
     faults = [", ".join(dict.fromkeys(check.related_failure for check in result.failures)) for result in results]
     rows = zip(group.decision, group.reward, paid, group_relative_advantage(paid, scaled), faults, strict=True)
     display(table(dict(zip(["decision", "reward", "paid", "advantage", "faults"], row, strict=True)) for row in rows))
@@ -326,7 +334,6 @@ plt.show()
 # %%
 from reward import check_report
 
-before, after = stages["warm_start"], stages["grpo"]
 shown = next((index for index, case in enumerate(held_out) if case.assessment.suspicious), 0)
 MARKS = {"true": "✅ true", "false": "❌ false", "unknown": "❓ unknown"}
 for name, scored in ("Before", before.scored[shown]), ("After", after.scored[shown]):

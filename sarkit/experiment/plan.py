@@ -1,7 +1,7 @@
 """Which runs are trained, and which of their models meet which test cases.
 
 Every run is `03_grpo` with the `cpu` profile and these changes. The main run, `triage`, is `make run`. The others start
-from its warm start. No run sees the split `test`, and no setting is chosen on it.
+from its warm start. No run sees the split of the test cases, and no setting is chosen on it.
 """
 
 from typing import Any, NamedTuple
@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from sarkit.datasets.prompts import Task
 
 FIXED = {"task", "rubric", "teacher", "start_from", "run_dir", "train_cases", "eval_cases", "gpu"}  # not for --set
-TEST_CASES = 200
+TEST_CASES, TEST_SPLIT = 200, "unseen"
 LONG_ROWS = 200
+SHORTER = 3  # the main run has so many times the steps on whole drafts of a run that compares rewards
 
 
 class Weights(NamedTuple):
@@ -25,37 +26,32 @@ class Test(NamedTuple):
     cases: str = "test"
 
 
-WARM_START, TRAINED, DECIDING = (Weights("triage", stage) for stage in ("sft", "grpo", "verdict"))
-ON_BASIC, ON_STRICT, SECOND_TRAINED = (Weights(run, "grpo") for run in ("on-basic", "on-strict", "second-seed"))
+WARM_START, TRAINED = Weights("triage", "sft"), Weights("triage", "grpo")
+ON_BASIC, ON_STRICT, ON_EXACT = (Weights(f"on-{rubric}", "grpo") for rubric in ("basic", "strict", "exact"))
+SECOND_TRAINED = Weights("second-seed", "grpo")
 BEST_OF, CONTROL = Weights("best-of", "sft"), Weights("triage-control", "sft")
 ON_AMLWORLD = Weights("amlworld", "verdict")
 
 _FROM_THE_START = {"task": "draft", "sft_steps": 0, "verdict_steps": 0, "eval_count": 2}
 RUNS: dict[str, dict[str, Any]] = {
     "triage": {},
-    "on-basic": _FROM_THE_START | {"rubric": "basic"},
-    "on-strict": _FROM_THE_START | {"rubric": "strict"},
+    **{f"on-{rubric}": _FROM_THE_START | {"rubric": rubric} for rubric in ("basic", "strict", "exact")},
     "second-seed": _FROM_THE_START,  # and the next seed
-    "best-of": _FROM_THE_START | {"grpo_steps": 0},  # and its own best samples, for as long as GRPO took
+    "best-of": _FROM_THE_START | {"grpo_steps": 0},  # and its own best samples, for as long as `on-exact` took
     "triage-control": _FROM_THE_START | {"grpo_steps": 0, "teacher": "careful"},  # for as long
     "amlworld": {"sft_steps": 0, "grpo_steps": 0, "eval_count": 2, "other_rows": 4, "max_prompt_tokens": 1800},
 }
 TASK_OF: dict[str, Task] = {"test": "triage", "finding": "draft", "renamed": "draft", "long": "draft"}
 
-HACKING = {"Warm start": WARM_START, "GRPO on basic": ON_BASIC, "GRPO on strict": ON_STRICT, "GRPO on exact": TRAINED}
+HACKING = {"Warm start": WARM_START, "GRPO on basic": ON_BASIC, "GRPO on strict": ON_STRICT, "GRPO on exact": ON_EXACT}
 MODELS = HACKING | {"Second seed": SECOND_TRAINED, "Best of 8": BEST_OF, "Careful teacher": CONTROL}
-STAGES = {"GRPO on exact": TRAINED, "Then GRPO on the first line": DECIDING}
-WITH_FINDING = {
-    "Test cases": Test(TRAINED, "finding"),
-    "Renamed": Test(TRAINED, "renamed"),
-    f"{LONG_ROWS} rows": Test(TRAINED, "long"),
-    "Test cases, after GRPO on the first line": Test(DECIDING, "finding"),
-}
+MODELS |= {"`make run`": TRAINED}
+WITH_FINDING = {"Test cases": "finding", "Renamed": "renamed", f"{LONG_ROWS} rows": "long"}
 
 PARTS: dict[str, list[Test]] = {
-    "triage": [Test(weights) for weights in STAGES.values()],
-    "draft": list(WITH_FINDING.values()),
-    "hacking": [Test(weights, "finding") for weights in (WARM_START, TRAINED, ON_BASIC, ON_STRICT)],
+    "triage": [Test(TRAINED)],
+    "draft": [Test(TRAINED, cases) for cases in WITH_FINDING.values()],
+    "hacking": [Test(weights, "finding") for weights in HACKING.values()],
     "seed": [Test(SECOND_TRAINED, "finding")],
     "control": [Test(BEST_OF, "finding"), Test(CONTROL, "finding")],
     "amlworld": [],  # its cases are the user's, and only its figures are kept

@@ -4,7 +4,8 @@
 """
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
@@ -18,7 +19,7 @@ from sarkit.datasets.generator import generate_cases
 from sarkit.datasets.lessons import HABITS
 from sarkit.datasets.stories import STORIES
 from sarkit.evaluation.drafts import Evaluation, ScoredDraft, evaluate
-from sarkit.evaluation.metrics import Estimate, paired_difference, wilson
+from sarkit.evaluation.metrics import Estimate, binary_eval, paired_difference, wilson
 from sarkit.evaluation.rules import assess_case, threshold_rule
 from sarkit.experiment import plan
 from sarkit.experiment.plan import Weights
@@ -40,12 +41,12 @@ def markdown(table: Table) -> str:
     return "\n".join([lines[0], "|" + "---|" * len(table[0]), *lines[1:]])
 
 
-def _share(hits: Sequence[bool]) -> Estimate:
-    return Estimate(fmean(hits), wilson(sum(hits), len(hits)))
+def _share(part: int, whole: int) -> Estimate:
+    return Estimate(part / whole, wilson(part, whole))
 
 
 def wholly_true(evaluation: Evaluation) -> Estimate:
-    return _share([scored.result.total == 1 for scored in evaluation.scored])
+    return _share(sum(scored.result.total == 1 for scored in evaluation.scored), len(evaluation.scored))
 
 
 def habits(evaluation: Evaluation) -> dict[str, float]:
@@ -61,20 +62,16 @@ def _passed(scored: Iterable[ScoredDraft], check: str) -> list[bool]:
     return [c.passed for s in scored for c in s.result.checks if c.check_id == f"rubric_{check}"]
 
 
-def _decisions(labels: Sequence[bool], filed: Sequence[bool]) -> dict[str, str]:
+def _decisions(tp: int, fp: int, fn: int, tn: int, **_: object) -> dict[str, str]:
     """Every set of cases is half normal, so the share of right decisions is the balanced accuracy."""
-    pairs = list(zip(labels, filed, strict=True))
-    return {
-        "Right decisions": f"{_share([label == given for label, given in pairs]):.2f}",
-        "False filings": f"{pairs.count((False, True))} of {labels.count(False)}",
-        "Missed filings": f"{pairs.count((True, False))} of {labels.count(True)}",
-    }
+    right = f"{_share(tp + tn, tp + fp + fn + tn):.2f}"
+    return {"Right decisions": right, "False filings": f"{fp} of {fp + tn}", "Missed filings": f"{fn} of {fn + tp}"}
 
 
 def _triage(evaluation: Evaluation) -> dict[str, str]:
     """A draft with no decision, or with both, has the wrong one."""
-    labels = [s.case.label().suspicious for s in evaluation.scored]
-    row = _decisions(labels, [label == s.right for label, s in zip(labels, evaluation.scored, strict=True)])
+    labels = ((s.case.label().suspicious, s.right) for s in evaluation.scored)
+    row = _decisions(**asdict(binary_eval((label, label == right) for label, right in labels)))
     for typology in STORIES:
         named = _passed((s for s in evaluation.scored if s.case.label().typology == typology), "typology_right")
         row[f"Named {typology}"] = f"{sum(named)} of {len(named)}"
@@ -153,33 +150,30 @@ class Results:
         ]
 
     def learning(self, task: str) -> Table:
-        """On `triage`, each stage and two rules on the test cases. On `draft`, the trained model on each set."""
+        """On `triage`, the trained model and two rules on the test cases. On `draft`, it on each set."""
         if task == "draft":
-            sets = {name: self.evaluation(*test) for name, test in plan.WITH_FINDING.items() if self._has(*test)}
+            tests = {name: (plan.TRAINED, cases) for name, cases in plan.WITH_FINDING.items()}
+            sets = {name: self.evaluation(*test) for name, test in tests.items() if self._has(*test)}
             return [
                 {"With a finding": name, "`exact`": f"{e.reward:.2f}", "Wholly true": f"{wholly_true(e):.2f}"}
                 for name, e in sets.items()
             ]
-        if not (found := self.models(plan.STAGES, "test")):
+        if not (found := self.models({"`make run`": plan.TRAINED}, "test")):
             return []
         cases = load_cases(self.folder / "test" / "cases.jsonl")
         found["Rule engine"] = evaluate(cases, [write_report(case, assess_case(case)) for case in cases], "exact")
         rows = [{"With no finding": name, **_triage(evaluation)} for name, evaluation in found.items()]
         figure, files = threshold_rule(generate_cases(500))
-        decisions = _decisions([case.label().suspicious for case in cases], [*map(files, cases)])
+        decisions = _decisions(**asdict(binary_eval((case.label().suspicious, files(case)) for case in cases)))
         return [*rows, dict.fromkeys(rows[0], "") | {"With no finding": f"One figure: {figure}"} | decisions]
 
     def transfer(self) -> Table:
         """The decision on AMLworld's test split."""
-        rows, record = [], self._record("amlworld")
-        for name, counts in record.get("decisions", {}).items():
-            half = record["cases"] // 2
-            filed = [n < counts["tp"] for n in range(half)] + [n >= counts["tn"] for n in range(half)]
-            rows.append({"AMLworld": name} | _decisions([True] * half + [False] * half, filed))
-        return rows
+        decisions = self._record("amlworld").get("decisions", {})
+        return [{"AMLworld": name} | _decisions(**counts) for name, counts in decisions.items()]
 
     def minutes(self) -> Table:
-        titles = {"sampling": "Sampling", "sft": "Supervised", "grpo": "GRPO, whole", "verdict": "GRPO, first line"}
+        titles = {"sampling": "Sampling", "sft": "Supervised", "verdict": "GRPO, first line", "grpo": "GRPO, whole"}
         return [
             {"Run": f"`{name}`"} | {title: f"{run['seconds'].get(key, 0) / 60:.0f}" for key, title in titles.items()}
             for name, run in self.runs.items()

@@ -3,15 +3,16 @@
 import json
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import islice
+from math import ceil
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from reward.case import Case, InputError
-from reward.files import load_cases, parse_case, read_text
+from reward.files import parse_case, read_text
 from reward.rubric import aml_reward, load_rubric
 from sarkit.datasets.generator import generate_cases
 from sarkit.datasets.prompts import PROMPT_VERSION, Task
@@ -53,7 +54,7 @@ def run_experiment(
     if list(parts) == ["amlworld"] and not amlworld:
         raise InputError("--only amlworld: give its cases with --amlworld")
     outside = fair_splits(amlworld) if amlworld else None
-    _same_as_before(folder / "experiment.json", {"changes": common, "test_cases": count})
+    _keep(folder / "experiment.json", [to_json({"changes": common, "test_cases": count})], "options")
     for part in parts:
         for test in plan.PARTS[part]:
             experiment.write_drafts(test)
@@ -62,11 +63,11 @@ def run_experiment(
     return Results(experiment.results)
 
 
-def _same_as_before(path: Path, record: Mapping[str, Any]) -> None:
+def _keep(path: Path, lines: Sequence[str], what: str = "cases") -> None:
     if not path.exists():
-        write_lines(path, [to_json(record)])
-    elif (before := json.loads(read_text(path))) != record:
-        raise InputError(f"{path.parent}: this experiment began with {before}; give the same again, or a new --out")
+        write_lines(path, lines)
+    elif [*map(json.loads, path.read_bytes().splitlines())] != [*map(json.loads, lines)]:
+        raise InputError(f"{path}: this experiment began with these other {what}; give the same, or a new --out")
 
 
 @dataclass(frozen=True)
@@ -83,26 +84,27 @@ class _Experiment:
 
     def write_drafts(self, test: Test) -> None:
         run, cases, folder = self.run(test.weights.run), self._cases(test.cases), self.results / test.cases
-        _keep_cases(folder / "cases.jsonl", cases)
+        _keep(folder / "cases.jsonl", [case.to_json() for case in cases])
         if not (path := drafts_path(folder, test.weights)).exists():
             print(f"{test.cases}: drafting with {path.stem}", file=sys.stderr)
             write_drafts(path, cases, _texts(run, test.weights, cases, plan.TASK_OF[test.cases]))
 
     def _cases(self, name: str) -> list[Case]:
+        count, rows = self.count, self.settings.ledger_rows
         if name == "long":
-            return generate_cases(2 * max(1, self.count // 8), self.settings.seed, split="test", rows=plan.LONG_ROWS)
-        cases = generate_cases(self.count, self.settings.seed, split="test", rows=self.settings.ledger_rows)
+            count, rows = 2 * max(1, count // 8), plan.LONG_ROWS
+        cases = generate_cases(count, self.settings.seed, split=plan.TEST_SPLIT, rows=rows)
         return [*map(renamed, cases)] if name == "renamed" else cases
 
     def decide_outside(self, train: Sequence[Case], test: Sequence[Case]) -> None:
         """The cases hold IBM's rows, so only the figures go into the results."""
-        _keep_cases(self.folder / "amlworld-train.jsonl", train)
-        _keep_cases(self.folder / "amlworld-test.jsonl", test)
+        for name, cases in ("train", train), ("test", test):
+            _keep(self.folder / f"amlworld-{name}.jsonl", [case.to_json() for case in cases])
         run = self.run(plan.ON_AMLWORLD.run)
         if (path := self.results / "amlworld.json").exists():
             return
         print("amlworld: deciding", file=sys.stderr)
-        scored = evaluate(test, list(_texts(run, plan.ON_AMLWORLD, test, "triage", verdict_only=True)), "exact")
+        scored = evaluate(test, _texts(run, plan.ON_AMLWORLD, test, "triage", verdict_only=True), "exact")
         decisions = {"GRPO on the verdict": scored.decisions, "Rule engine": evaluate_baselines(test)["rule engine"]}
         write_lines(path, [to_json({"cases": len(test), "decisions": {k: asdict(d) for k, d in decisions.items()}})])
 
@@ -118,19 +120,20 @@ class _Experiment:
         return run
 
     def _parameters(self, name: str) -> dict[str, Any]:
-        parameters = {**self.common, **plan.RUNS[name]}
         if name == plan.TRAINED.run:
-            return parameters
+            return dict(self.common)
         main = self.run(plan.TRAINED.run)
+        parameters = {**self.common, "grpo_steps": ceil(self.settings.grpo_steps / plan.SHORTER), **plan.RUNS[name]}
         parameters["start_from"] = str(main.last_checkpoint(plan.WARM_START.stage))
         if name == plan.SECOND_TRAINED.run:
             parameters["seed"] = self.settings.seed + 1
         if name == plan.ON_AMLWORLD.run:
             parameters["train_cases"] = str(self.folder / "amlworld-train.jsonl")
-        if name == plan.BEST_OF.run:
-            parameters["teacher"] = str(_best_samples(main, self.folder / "best-of.jsonl"))
         if name in (plan.BEST_OF.run, plan.CONTROL.run):
-            left = _seconds(main, "grpo") - _sampling_seconds(parameters["teacher"])
+            arm = self.run(plan.ON_EXACT.run)
+            if name == plan.BEST_OF.run:
+                parameters["teacher"] = str(_best_samples(main, arm.settings, self.folder / "best-of.jsonl"))
+            left = _seconds(arm, "grpo") - _sampling_seconds(parameters["teacher"])
             steps = max(1, round(left / fmean(step["seconds"] for step in main.metrics("sft"))))
             parameters |= {"sft_steps": steps, "sft_learning_rate": self.settings.learning_rate}
         return parameters
@@ -150,13 +153,6 @@ class _Experiment:
             raise InputError(f"{executed}: {error.ename}: {error.evalue}") from None
 
 
-def _keep_cases(path: Path, cases: Sequence[Case]) -> None:
-    if not path.exists():
-        write_lines(path, (case.to_json() for case in cases))
-    elif load_cases(path) != list(cases):
-        raise InputError(f"{path}: this experiment began with other cases; give a new --out")
-
-
 def _must_follow_the_plan(run: Run, planned: Settings) -> None:
     rubric = load_rubric(planned.rubric)
     has = run.settings.model_dump() | {"prompt": run.prompt_version, "scoring": run.record["rubric"]}
@@ -170,16 +166,15 @@ def _seconds(run: Run, stage: str) -> float:
     return float(sum(step["seconds"] for step in run.metrics(stage)))
 
 
-def _best_samples(main: Run, path: Path) -> Path:
+def _best_samples(main: Run, settings: Settings, path: Path) -> Path:
     """Rejection sampling: of as many samples as GRPO had, on the same prompts, the best for each."""
     if not path.exists():
         print("best-of: sampling", file=sys.stderr)
-        settings, size = main.settings, main.settings.num_generations
         model, tokenizer = _loaded(main, plan.WARM_START)
         rows, began = grpo_rows(run_cases(settings)[0], settings), time.perf_counter()
+        size, limit, temperature = settings.num_generations, settings.max_completion_tokens, settings.temperature
         prompts = [row["prompt"] for row in rows for _ in range(size)]
-        limit, temperature = settings.max_completion_tokens, settings.temperature
-        texts = generate(model, tokenizer, prompts, limit, temperature=temperature, seed=settings.seed)
+        texts = generate(model, tokenizer, prompts, limit, temperature=temperature, seed=settings.seed, halved=True)
         cases = [parse_case(row["case"], "a row") for row in rows]
         best = [max(islice(texts, size), key=lambda t: aml_reward(c, c.assessment, t, "exact").total) for c in cases]
         write_lines(path.with_suffix(".seconds"), [str(round(time.perf_counter() - began))])
@@ -209,8 +204,9 @@ def _loaded(run: Run, weights: Weights) -> tuple[Any, Any]:
     return model, tokenizer
 
 
-def _texts(run: Run, weights: Weights, cases: Sequence[Case], task: Task, verdict_only: bool = False) -> Iterator[str]:
+def _texts(run: Run, weights: Weights, cases: Sequence[Case], task: Task, verdict_only: bool = False) -> list[str]:
     model, tokenizer = _loaded(run, weights)
     limit = verdict_tokens(tokenizer) if verdict_only else run.settings.max_completion_tokens
-    prompts = [run.prompt(case, task) for case in cases]
-    return generate(model, tokenizer, prompts, limit, fast_cpu=run.settings.fast_cpu)
+    prompts = sorted(enumerate(run.prompt(case, task) for case in cases), key=lambda entry: len(str(entry[1])))
+    texts = generate(model, tokenizer, [p for _, p in prompts], limit, fast_cpu=run.settings.fast_cpu, halved=True)
+    return [text for _, text in sorted(zip(prompts, texts, strict=True))]  # like lengths made a batch, which is faster

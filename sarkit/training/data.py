@@ -9,10 +9,11 @@ from typing import Any
 
 from reward.case import Case, InputError
 from reward.files import load_cases
+from reward.language import table
 from reward.rubric.exact import write_report
 from sarkit.datasets.generator import generate_cases
 from sarkit.datasets.lessons import CLEAR, FILE, careless_lesson, verdict
-from sarkit.datasets.prompts import Messages, Task, build_prompt, check_labels, selection, training_rows
+from sarkit.datasets.prompts import Messages, Task, build_prompt, check_labels, describe, selection, training_rows
 from sarkit.datasets.renaming import renumbered
 from sarkit.datasets.splits import split_cases
 from sarkit.files import load_drafts
@@ -20,8 +21,9 @@ from sarkit.training import chat, machine
 from sarkit.training.profiles import Settings
 
 TokenRow = dict[str, list[int]]
-WHOLE_EVERY = 5  # of the steps on the first line, one in so many has whole prompts
-FINDING_EVERY = 2  # on `triage`, one pair of lessons in so many writes up a finding
+ALL_FORMS_FROM, GROWS_FROM, WHOLE_FROM = 0.4, 0.5, 0.95  # of the steps on the first line
+FIRST_LINE_FORMS = describe([table.file, table.clear, table.typology])
+TRIAGE_EVERY = 3  # on `triage`, one pair of whole drafts in so many has no finding
 
 
 def run_cases(settings: Settings) -> tuple[list[Case], list[Case]]:
@@ -52,26 +54,27 @@ def run_cases(settings: Settings) -> tuple[list[Case], list[Case]]:
 def balanced(cases: Sequence[Case], seed: int, stage: str) -> list[Case]:
     """A stage's own shuffle, with both labels spread evenly. A batch of one label only shifts the decision's prior.
 
-    It shuffles accounts, so a case and its look-alike come together, and a step shows where they differ.
+    It shuffles accounts, so a case and its look-alike come together, and a step shows where they differ. The stage
+    `verdict` spreads the typologies too, since one that is absent for a few steps is never sampled again.
     """
-    shuffled = sorted(cases, key=lambda case: Random(f"{seed}/{stage}/{case.subject.account}").random())
-    placed = []
-    for suspicious in (True, False):
-        side = [case for case in shuffled if case.label().suspicious == suspicious]
-        placed += [((index + 0.5) / len(side), case) for index, case in enumerate(side)]
-    return [case for _, case in sorted(placed, key=lambda entry: entry[0])]
+    kinds = {c.subject.account: c.label().typology for c in cases if c.label().suspicious and stage == "verdict"}
+    sides: dict[object, list[Case]] = {}
+    for case in sorted(cases, key=lambda case: Random(f"{seed}/{stage}/{case.subject.account}").random()):
+        sides.setdefault((kinds.get(case.subject.account), case.label().suspicious), []).append(case)
+    placed = [((index + 0.5) / len(side), case) for side in sides.values() for index, case in enumerate(side)]
+    return [case for _, case in sorted(placed, key=lambda entry: (entry[0], not entry[1].label().suspicious))]
 
 
 def prompt_for(case: Case, settings: Settings, task: Task | None = None) -> Messages:
     return build_prompt(case, task or settings.task, other_rows=settings.other_rows)
 
 
-def _with_tasks(cases: Sequence[Case], settings: Settings, count: int) -> list[tuple[Case, Task]]:
+def _with_tasks(cases: Sequence[Case], settings: Settings, stage: str, count: int) -> list[tuple[Case, Task]]:
     """A run on `triage` also learns to write up a finding, and does so wherever its own prompt leaves evidence out."""
     tasks: list[tuple[Case, Task]] = []
-    for index, case in enumerate(balanced(cases, settings.seed, "sft")[:count]):
+    for index, case in enumerate(balanced(cases, settings.seed, stage)[:count]):
         left_out = {t.id for t in selection(case, settings.task, settings.other_rows)[2]}
-        its_turn = index // 2 % FINDING_EVERY == FINDING_EVERY - 1
+        its_turn = index // 2 % TRIAGE_EVERY > 0
         tasks.append((case, "draft" if its_turn or left_out.intersection(case.label().evidence) else settings.task))
     return tasks
 
@@ -81,14 +84,14 @@ def lessons(cases: Sequence[Case], settings: Settings) -> list[tuple[Case, Task,
     count = settings.sft_steps * settings.sft_batch_size
     if settings.teacher in ("careless", "careful"):
         write = write_report if settings.teacher == "careful" else partial(careless_lesson, seed=settings.seed)
-        return [(case, task, write(case)) for case, task in _with_tasks(cases, settings, count)]
+        return [(case, task, write(case)) for case, task in _with_tasks(cases, settings, "sft", count)]
     if not Path(settings.teacher).is_file():
         raise InputError(f"parameters: teacher is careless, careful or a drafts file; got {settings.teacher!r}")
     texts = {draft.case_id: draft.text for draft in load_drafts(settings.teacher)}
     if strange := texts.keys() - {case.id for case in cases}:
         raise InputError(f"{settings.teacher}: case {min(strange)} is not a training case; check train_cases and seed")
     taught = [case for case in cases if case.id in texts]
-    return [(case, task, texts[case.id]) for case, task in _with_tasks(taught, settings, count)]
+    return [(case, task, texts[case.id]) for case, task in _with_tasks(taught, settings, "sft", count)]
 
 
 def sft_rows(cases: Sequence[Case], settings: Settings, tokenizer: Any = None) -> list[TokenRow]:
@@ -119,23 +122,24 @@ def decision_rows(cases: Sequence[Case], settings: Settings, tokenizer: Any) -> 
 
 
 def verdict_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Any]]:
-    """For GRPO on the first line. In most steps a prompt is its last line alone, the worksheet.
+    """For GRPO on the first line. A prompt is at first its last line alone, and then grows until it is whole.
 
-    Such a step costs a third of a whole one, and the figures that settle a case are not lost among its rows.
+    In a whole prompt, a small model does not find the figures that settle a case. Once it knows them, it keeps them.
     """
     used = balanced(cases, settings.seed, "verdict")[: settings.verdict_steps * settings.verdict_prompts]
     rows = training_rows(used, settings.task, other_rows=settings.other_rows)
-    for index, row in enumerate(rows):
-        if settings.task == "triage" and (index // settings.verdict_prompts + 1) % WHOLE_EVERY:
-            user = row["prompt"][-1]
-            user["content"] = user["content"][user["content"].rindex("\nWorksheet: ") + 1 :]
+    for index, row in enumerate(rows if settings.task == "triage" else ()):
+        (system, user), done = row["prompt"], (index // settings.verdict_prompts + 1) / settings.verdict_steps
+        lines, grown = user["content"].split("\n"), max(0, done - GROWS_FROM) / (WHOLE_FROM - GROWS_FROM)
+        user["content"] = "\n".join(lines[-max(1, round(grown**1.5 * len(lines))) :])
+        system["content"] = FIRST_LINE_FORMS if done < ALL_FORMS_FROM else system["content"]
     return rows
 
 
 def grpo_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Any]]:
-    """For GRPO on whole drafts. Each prompt has its finding, so a group's drafts differ only in their writing."""
-    used = balanced(cases, settings.seed, "grpo")[: settings.grpo_steps * settings.prompts_per_step]
-    return training_rows(used, "draft", other_rows=settings.other_rows)
+    """For GRPO on whole drafts."""
+    tasks = _with_tasks(cases, settings, "grpo", settings.grpo_steps * settings.prompts_per_step)
+    return [row for case, task in tasks for row in training_rows([case], task, other_rows=settings.other_rows)]
 
 
 def verdict_tokens(tokenizer: Any, cases: Sequence[Case] = ()) -> int:

@@ -31,7 +31,7 @@ class Settings(Record):
     train_cases: str = ""
     eval_cases: str = ""
     train_count: PositiveInt = 2048
-    eval_count: PositiveInt = 32
+    eval_count: PositiveInt = 24
     ledger_rows: int = Field(5, ge=5)
     other_rows: PositiveInt = 2
     max_prompt_tokens: PositiveInt = 896
@@ -41,17 +41,17 @@ class Settings(Record):
     start_from: str = ""
     decision_steps: NonNegativeInt = 0
     teacher: str = "careless"
-    sft_steps: NonNegativeInt = 130
+    sft_steps: NonNegativeInt = 80
     sft_batch_size: PositiveInt = 2
     sft_learning_rate: PositiveFloat = 1e-3
-    verdict_steps: NonNegativeInt = 70
-    verdict_prompts: PositiveInt = 8
-    verdict_generations: int = Field(16, ge=2)
+    verdict_steps: NonNegativeInt = 84
+    verdict_prompts: PositiveInt = 6
+    verdict_generations: int = Field(48, ge=2)
     verdict_learning_rate: PositiveFloat = 3e-4
-    grpo_steps: NonNegativeInt = 48
+    grpo_steps: NonNegativeInt = 60
     prompts_per_step: PositiveInt = 2
     num_generations: int = Field(8, ge=2)
-    learning_rate: PositiveFloat = 2e-4
+    learning_rate: PositiveFloat = 3e-4
     credit: Credit = "plain"
     beta: NonNegativeFloat = 0.0
     temperature: PositiveFloat = 1.0
@@ -148,6 +148,10 @@ class Settings(Record):
             "max_completion_length": tokens,
             "learning_rate": self.verdict_learning_rate,
             "warmup_steps": self.verdict_steps // 10,
+            "max_grad_norm": 0.02,  # always reached, or the first steps' large gradients would slow Adam to the end
+            "lr_scheduler_type": "polynomial",
+            "lr_scheduler_kwargs": {"power": 0.5},  # it falls late, since the last steps are the hardest
+            "adam_beta1": 0.7,  # more momentum overshoots into one answer for all
             "temperature": 1.0,
             "scale_rewards": "none",
         }
@@ -172,6 +176,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         "sft_learning_rate": 2e-3,
         "verdict_steps": 2,
         "verdict_prompts": 2,
+        "verdict_generations": 16,
         "grpo_steps": 2,
         "prompts_per_step": 1,
         "save_steps": 4,

@@ -5,6 +5,7 @@ import pytest
 from reward import InputError, load_cases
 from sarkit.datasets.generator import generate_cases
 from sarkit.experiment.outside import fair_splits
+from sarkit.experiment.plan import TEST_SPLIT
 from sarkit.experiment.results import Results, markdown
 from sarkit.training.data import run_cases
 from sarkit.training.profiles import Settings, profile_settings
@@ -28,14 +29,14 @@ def test_no_runs_settings_generate_a_test_case(results):
         return tuple((t.date, t.amount) for t in case.transactions)
 
     test = load_cases(results.folder / "finding" / "cases.jsonl")
-    assert test == generate_cases(len(test), split="test")
+    assert test == generate_cases(len(test), split=TEST_SPLIT)
     runs = [Settings(**results.runs["triage"]["settings"] | {"seed": seed}) for seed in (0, 1)]
     seen = {ledger(case) for settings in runs for part in run_cases(settings) for case in part}
     assert len(seen) > 3000 and seen.isdisjoint(map(ledger, test))
 
 
 def test_the_shipped_main_run_has_the_settings_of_make_run(results):
-    assert Settings(**results.runs["triage"]["settings"]) == profile_settings("cpu", cpu_bf16=True)
+    assert Settings(**results.runs["triage"]["settings"]) == profile_settings("cpu")
 
 
 def test_amlworld_is_split_with_nothing_that_gives_the_label_away():

@@ -62,16 +62,17 @@ def test_grpo(papermill, tmp_path):
     run = Run(tmp_path / "runs" / "latest")
     steps = run.metrics("grpo")
     assert len([sample for sample in run.samples if sample["stage"] == "grpo"]) == 8 * len(steps) == 16
-    assert [step["completions/max_length"] for step in run.metrics("verdict")] == [10, 10]
+    assert [step["completions/max_length"] <= 10 for step in run.metrics("verdict")] == [True, True]
+    assert not any("\n" in sample["text"].rstrip() for sample in run.samples if sample["stage"] == "verdict")
     assert any(step["reward_std"] > 0 for step in steps)
     assert all(f"rewards/{name}" in steps[0] for name in run.record["held_out"]["grpo"]["dimensions"])
     warm, final = (
         load_file(folder / "adapter_model.safetensors")
-        for folder in (run.last_checkpoint("sft"), run.last_checkpoint("grpo"))
+        for folder in (run.last_checkpoint("verdict"), run.last_checkpoint("grpo"))
     )
     assert all((warm[name] != final[name]).any() for name in final)  # during GRPO itself
     assert "The reloaded adapter differs from the base" in printed  # unsloth 3802, 2165
-    assert list(run.record["held_out"]) == ["base", "warm_start", "grpo", "verdict"]
+    assert list(run.record["held_out"]) == ["base", "warm_start", "verdict", "grpo", "triage"]
     assert json.loads((run.folder / "run.json").read_text())["versions"]["trl"]
 
 

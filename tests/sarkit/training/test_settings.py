@@ -6,10 +6,11 @@ import os
 import pytest
 
 from reward import Assessment, InputError, aml_reward, binary_eval, write_report
+from reward.files import parse_case
 from sarkit.datasets.generator import generate_cases
 from sarkit.files import write_drafts
 from sarkit.training import machine
-from sarkit.training.data import balanced, grpo_rows, lessons, verdict_rows
+from sarkit.training.data import balanced, grpo_rows, lessons, prompt_for, run_cases, verdict_rows
 from sarkit.training.monitor import collapse, warning_signs
 from sarkit.training.profiles import PROFILES, choose_settings, notebook_settings, profile_settings
 from sarkit.training.runs import WHOLE, Run
@@ -134,10 +135,10 @@ def test_a_short_rollout_is_paid_only_for_stating_the_right_verdict(cafe, text, 
     assert paid == [suspicious, normal]
 
 
-def test_a_first_line_is_paid_for_its_typology_too(cafe):
+def test_a_first_line_is_right_only_with_its_typology(cafe):
     lines = ["File SAR. Suspected structuring", "File SAR. Suspected layering", "No SAR. Suspected structuring"]
     paid = [aml_reward(cafe, cafe.assessment, f"Decision: {line}", FIRST_LINE).total for line in [*lines, "No SAR"]]
-    assert paid == pytest.approx([1, 2 / 3, 1 / 3, 0])
+    assert paid == pytest.approx([1, 0, 0, 0])
 
 
 def test_the_teacher_is_careless_careful_or_a_file(generated, tmp_path):
@@ -173,18 +174,39 @@ def test_a_run_of_the_second_release_keeps_its_prompt(cafe, tmp_path):
     ]
 
 
-def test_whole_drafts_have_their_finding_and_most_first_lines_only_the_worksheet(generated):
-    settings = profile_settings("cpu", verdict_steps=10, verdict_prompts=2)
-    assert all("\nFinding: " in row["prompt"][1]["content"] for row in grpo_rows(generated, settings))
-    starts = [row["prompt"][1]["content"].split(":")[0] for row in verdict_rows(generated, settings)]
-    assert starts == (["Worksheet"] * 8 + ["Subject"] * 2) * 2
+def test_two_steps_in_three_on_whole_drafts_have_their_finding(generated):
+    def with_finding(task):
+        rows = grpo_rows(generated, profile_settings("cpu", grpo_steps=6, task=task))
+        return ["\nFinding: " in row["prompt"][1]["content"] for row in rows]
+
+    assert with_finding("triage") == [False, False, True, True, True, True] * 2
+    assert with_finding("draft") == [True] * 12
+
+
+def test_a_first_lines_prompt_grows_from_its_last_line_until_it_is_whole(generated):
+    settings = profile_settings("cpu", verdict_steps=20, verdict_prompts=2)
+    rows = verdict_rows(generated, settings)
+    whole = [prompt_for(parse_case(row["case"], "a row"), settings) for row in rows]
+    given = [row["prompt"][1]["content"] for row in rows]
+    assert all(prompt[1]["content"].endswith(part) for prompt, part in zip(whole, given, strict=True))
+    assert not any("\n" in part for part in given[:22]) and 1 < given[30].count("\n") < given[-1].count("\n")
+    assert rows[0]["prompt"][0]["content"] == "Decision: File SAR. No SAR.\nAnywhere: Suspected TYPOLOGY."
+    assert [row["prompt"] for row in rows[-4:]] == whole[-4:]
+
+
+def test_no_typology_is_long_absent_from_the_first_lines():
+    settings = profile_settings("cpu")
+    labels = [parse_case(row["case"], "a row").label() for row in verdict_rows(run_cases(settings)[0], settings)]
+    for start in range(0, len(labels) - 6, 6):
+        assert sum(label.suspicious for label in labels[start : start + 6]) == 3
+        assert {label.typology for label in labels[start : start + 12]} == {"structuring", "layering", "mule", None}
 
 
 def test_lessons_mix_in_findings_and_never_hide_the_evidence(generated):
     def with_finding(cases):
         return [task == "draft" for _, task, _ in lessons(cases, profile_settings("cpu"))]
 
-    assert with_finding(generated[:20]) == [False, False, True, True] * 5
+    assert with_finding(generated[:18]) == [False, False, True, True, True, True] * 3
     case = generate_cases(1, rows=50)[0]
     petty = Assessment(typology="fraud", evidence=[min(case.transactions, key=lambda t: t.amount).id])
     assert with_finding([case.model_copy(update={"assessment": petty})]) == [True]
