@@ -159,12 +159,12 @@ print(f"Run {run.folder.name}:", run.record["versions"])
 
 # %%
 from sarkit.evaluation.drafts import Evaluation, compare, evaluate
-from sarkit.training.generation import generate
+from sarkit.training.generation import generate, settled
 from sarkit.training.monitor import collapse
 
 
-def score_stage(stage: str, task: str = "draft") -> Evaluation:
-    prompts = [data.prompt_for(case, settings, task) for case in held_out]
+def score_stage(stage: str, prompts: list | None = None) -> Evaluation:
+    prompts = prompts or [data.prompt_for(case, settings, "draft") for case in held_out]
     drafts = generate(model, tokenizer, prompts, settings.max_completion_tokens, fast_cpu=settings.fast_cpu)
     evaluation = evaluate(held_out, run.drafts(stage, held_out, drafts), settings.rubric)
     right = sum(scored.right for scored in evaluation.scored)
@@ -213,22 +213,39 @@ for stage, steps, make_rows in supervised:
 stages["warm_start"] = score_stage("warm_start") if run.metrics("sft") or run.metrics("decision") else stages["base"]
 
 # %% [markdown]
-# ## 3.6 GRPO: first the decision, then the writing
+# ## 3.6 GRPO: first the writing, then the decision
 #
-# In a whole draft the decision is one token among a hundred, and each rollout is slow to write. So a first stage, named
-# `verdict`, gives no finding, stops each rollout after a line such as `Decision: File SAR. Suspected layering`, and
-# pays only for that line: once for the decision, and once for all of it.
-# Each score is divided by its group's mean (`credit="relative"`), so a rare right answer
-# counts for most. Without that, a model that cannot yet tell the cases apart drifts to one decision for all.
-#
-# The prompt is at first only its last line, and grows from there. In a whole prompt, so small a model would not find
-# the figures that matter. Watch the reward, not the loss: a group's advantages sum to 0, so a loss near 0 is normal.
+# The rubric now scores whole drafts, each of a case whose finding is given. No step has yet shown the model which of
+# its habits are faults. Watch the reward, not the loss: a group's advantages sum to 0, so a loss near 0 is normal.
 
 # %%
 from reward import trl_reward
+
+configs = {"grpo": settings.grpo_args(), "verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train))}
+if settings.grpo_steps:
+    trainer = GRPOTrainer(
+        model=model,
+        processing_class=tokenizer,
+        reward_funcs=[trl_reward(settings.rubric, observe=run.observe, credit=settings.credit)],
+        train_dataset=Dataset.from_list(data.grpo_rows(train, settings)),
+        args=GRPOConfig(output_dir=str(run.folder / "grpo"), **configs["grpo"]),
+    )
+    fit(trainer)
+stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages["warm_start"]
+
+# %% [markdown]
+# In a whole draft the decision is one token among a hundred, and each rollout is slow to write. So a last stage, named
+# `verdict`, gives no finding, stops each rollout after a line such as `Decision: File SAR. Suspected layering`, and
+# pays only for that line: once for the decision, and once for all of it. Each score is divided by its group's mean
+# (`credit="relative"`), so a rare right answer counts for most. Without that, a model that cannot yet tell the cases
+# apart drifts to one decision for all. The prompt is at first only its last line, and grows from there. In a whole
+# prompt, so small a model would not find the figures that matter.
+#
+# The held-out cases are then written twice: with their findings, and as the stage `triage` without.
+
+# %%
 from sarkit.training.verdict import FIRST_LINE, VERDICT
 
-configs = {"verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train)), "grpo": settings.grpo_args()}
 if settings.verdict_steps:
     trainer = GRPOTrainer(
         model=model,
@@ -239,31 +256,12 @@ if settings.verdict_steps:
     )
     fit(trainer, one_line=True)
     stages["verdict"] = score_stage("verdict")
-
-# %% [markdown]
-# No step has yet shown the model which of its habits are faults. The rubric now scores whole drafts. Two prompts in
-# three have their finding, and the third keeps the decision in use. At the end, the held-out cases are written once
-# more with no finding, as the stage `triage`.
-
-# %%
-before = stages.get("verdict", stages["warm_start"])
-if settings.grpo_steps:
-    trainer = GRPOTrainer(
-        model=model,
-        processing_class=tokenizer,
-        reward_funcs=[trl_reward(settings.rubric, observe=run.observe, credit=settings.credit)],
-        train_dataset=Dataset.from_list(data.grpo_rows(train, settings)),
-        args=GRPOConfig(output_dir=str(run.folder / "grpo"), **configs["grpo"]),
-    )
-    fit(trainer)
-after = stages["grpo"] = score_stage("grpo") if settings.grpo_steps else before
-if settings.verdict_steps:
-    stages["triage"] = score_stage("triage", settings.task)
+    stages["triage"] = score_stage("triage", settled(model, tokenizer, held_out, settings))
 
 # %% [markdown]
 # ## 3.7 One group, and the curves
 #
-# The table is the group whose rewards differ most, from the last GRPO stage. `paid` is what the trainer is given,
+# The table is the group whose rewards differ most, from the first GRPO stage. `paid` is what the trainer is given,
 # which under plain credit is the reward itself. The line below the table turns it into the advantage.
 
 # %%
@@ -276,7 +274,7 @@ from sarkit.notebook import table
 
 samples = pd.DataFrame(run.samples, columns=["stage", "step", "case_id", "decision", "wanted", "reward", "text"])
 if len(samples):
-    stage = samples.stage.iloc[-1]
+    stage = samples.stage.iloc[0]
     groups = [group for _, group in samples[samples.stage == stage].groupby(["step", "case_id"])]
     group = max(groups, key=lambda group: group.reward.std())
     case = next(case for case in train if case.id == group.case_id.iloc[0])
@@ -334,6 +332,7 @@ plt.show()
 # %%
 from reward import check_report
 
+before, after = stages["warm_start"], stages["grpo"]
 shown = next((index for index, case in enumerate(held_out) if case.assessment.suspicious), 0)
 MARKS = {"true": "✅ true", "false": "❌ false", "unknown": "❓ unknown"}
 for name, scored in ("Before", before.scored[shown]), ("After", after.scored[shown]):

@@ -62,9 +62,9 @@ def distance(first: dict[str, Any], second: dict[str, Any]) -> float:
 
 def wind_back(run: Run) -> None:
     """As if it had been killed during its last step on whole drafts."""
-    for later in (run.last_checkpoint("grpo"), run.adapter):
+    for later in (run.last_checkpoint("grpo"), run.folder / "verdict", run.adapter):
         shutil.rmtree(later)
-    for stage in ("grpo", "triage"):
+    for stage in ("grpo", "verdict"):
         (run.folder / "held_out" / f"{stage}.jsonl").unlink()
     (run.folder / "run.json").write_text(json.dumps(run.record | {"finished": False}))
 

@@ -15,7 +15,7 @@ SHORTER = 3  # the main run has so many times the steps on whole drafts of a run
 
 
 class Weights(NamedTuple):
-    """The end of a run's stage: `sft`, `verdict` or `grpo`."""
+    """The end of a run's stage: `sft`, `grpo` or `verdict`."""
 
     run: str
     stage: str
@@ -26,7 +26,7 @@ class Test(NamedTuple):
     cases: str = "test"
 
 
-WARM_START, TRAINED = Weights("triage", "sft"), Weights("triage", "grpo")
+WARM_START, TRAINED = Weights("triage", "sft"), Weights("triage", "verdict")
 ON_BASIC, ON_STRICT, ON_EXACT = (Weights(f"on-{rubric}", "grpo") for rubric in ("basic", "strict", "exact"))
 SECOND_TRAINED = Weights("second-seed", "grpo")
 BEST_OF, CONTROL = Weights("best-of", "sft"), Weights("triage-control", "sft")

@@ -173,7 +173,7 @@ class Results:
         return [{"AMLworld": name} | _decisions(**counts) for name, counts in decisions.items()]
 
     def minutes(self) -> Table:
-        titles = {"sampling": "Sampling", "sft": "Supervised", "verdict": "GRPO, first line", "grpo": "GRPO, whole"}
+        titles = {"sampling": "Sampling", "sft": "Supervised", "grpo": "GRPO, whole", "verdict": "GRPO, first line"}
         return [
             {"Run": f"`{name}`"} | {title: f"{run['seconds'].get(key, 0) / 60:.0f}" for key, title in titles.items()}
             for name, run in self.runs.items()

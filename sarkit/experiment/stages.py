@@ -27,7 +27,7 @@ from sarkit.files import to_json, write_drafts, write_lines
 from sarkit.training import machine
 from sarkit.training.data import grpo_rows, run_cases, verdict_tokens
 from sarkit.training.drafting import load_run
-from sarkit.training.generation import generate
+from sarkit.training.generation import generate, settled
 from sarkit.training.profiles import Settings, profile_settings
 from sarkit.training.runs import STAGES, Run, load_lora
 
@@ -207,6 +207,9 @@ def _loaded(run: Run, weights: Weights) -> tuple[Any, Any]:
 def _texts(run: Run, weights: Weights, cases: Sequence[Case], task: Task, verdict_only: bool = False) -> list[str]:
     model, tokenizer = _loaded(run, weights)
     limit = verdict_tokens(tokenizer) if verdict_only else run.settings.max_completion_tokens
-    prompts = sorted(enumerate(run.prompt(case, task) for case in cases), key=lambda entry: len(str(entry[1])))
+    asked = [run.prompt(case, task) for case in cases]
+    if task == "triage" and not verdict_only:
+        asked = settled(model, tokenizer, cases, run.settings)
+    prompts = sorted(enumerate(asked), key=lambda entry: len(str(entry[1])))
     texts = generate(model, tokenizer, [p for _, p in prompts], limit, fast_cpu=run.settings.fast_cpu, halved=True)
     return [text for _, text in sorted(zip(prompts, texts, strict=True))]  # like lengths made a batch, which is faster

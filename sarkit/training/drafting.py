@@ -11,7 +11,7 @@ from typing import Any
 from reward.case import Case, InputError
 from sarkit.training import chat, machine
 from sarkit.training.data import prompt_ids
-from sarkit.training.generation import generate
+from sarkit.training.generation import generate, settled
 from sarkit.training.runs import Run
 
 TOKENS_A_ROW, LONGEST_ANSWER, LONGEST_PROMPT = 40, 2048, 6000
@@ -65,6 +65,9 @@ def draft_cases(
         )
     if over := sum(length > settings.max_prompt_tokens for length in lengths.values()):
         warn(f"warning: {over} cases are longer than any that this model was trained on.")
+    if run.prompt_version > 2:
+        decided = iter(settled(model, tokenizer, [case for case in cases if not case.assessment], settings, batch_size))
+        prompts = [prompt if case.assessment else next(decided) for case, prompt in zip(cases, prompts, strict=True)]
     return generate(model, tokenizer, prompts, limit, batch_size, settings.fast_cpu)
 
 

@@ -3,10 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from reward.case import Assessment, Case
+from sarkit.datasets.lessons import CLEAR
 from sarkit.datasets.prompts import Messages
-from sarkit.training.data import left_padded, prompt_ids
+from sarkit.training.data import left_padded, prompt_for, prompt_ids, verdict_tokens
+from sarkit.training.profiles import Settings
 
 BATCH_SIZE, FAST_BATCH_SIZE = 16, 50
+CLEARED = Assessment(typology=None)
 
 
 def generate(
@@ -44,6 +48,14 @@ def generate(
             yield from tokenizer.batch_decode(completions, skip_special_tokens=True)
     finally:
         model.for_training(use_gradient_checkpointing=model.device.type != "cpu")
+
+
+def settled(model: Any, tokenizer: Any, cases: Sequence[Case], settings: Settings, size: int = 8) -> list[Messages]:
+    """Prompts for cases with no finding. What the model clears gets that finding, or a report may follow "No SAR"."""
+    asked = [prompt_for(case, settings, "triage") for case in cases]
+    firsts = generate(model, tokenizer, asked, verdict_tokens(tokenizer), size, settings.fast_cpu)
+    notes = (prompt_for(case.model_copy(update={"assessment": CLEARED}), settings, "draft") for case in cases)
+    return [note if first.startswith(CLEAR) else own for first, own, note in zip(firsts, asked, notes, strict=True)]
 
 
 def _complete(model: Any, tokenizer: Any, prompts: Sequence[list[int]], **options: Any) -> list[list[int]]:

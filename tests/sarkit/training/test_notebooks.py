@@ -68,11 +68,11 @@ def test_grpo(papermill, tmp_path):
     assert all(f"rewards/{name}" in steps[0] for name in run.record["held_out"]["grpo"]["dimensions"])
     warm, final = (
         load_file(folder / "adapter_model.safetensors")
-        for folder in (run.last_checkpoint("verdict"), run.last_checkpoint("grpo"))
+        for folder in (run.last_checkpoint("sft"), run.last_checkpoint("grpo"))
     )
     assert all((warm[name] != final[name]).any() for name in final)  # during GRPO itself
     assert "The reloaded adapter differs from the base" in printed  # unsloth 3802, 2165
-    assert list(run.record["held_out"]) == ["base", "warm_start", "verdict", "grpo", "triage"]
+    assert list(run.record["held_out"]) == ["base", "warm_start", "grpo", "verdict", "triage"]
     assert json.loads((run.folder / "run.json").read_text())["versions"]["trl"]
 
 

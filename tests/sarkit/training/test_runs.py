@@ -26,7 +26,7 @@ def runs(papermill, run_cells, tiny_run, cafe, tmp_path_factory):
     (folder / "cases.jsonl").write_text("\n".join(case.to_json() for case in [cafe, *generate_cases(9)]))
     parameters = tiny_run | {"train_cases": "cases.jsonl", "grpo_steps": 4, "beta": 0.1}
     run_cells("03_grpo", folder, parameters | {"run_dir": "calm"})
-    papermill("03_grpo", folder, parameters, env={"KILL_AT": "9"}, fails=True)  # three held-out drafts, then two a step
+    papermill("03_grpo", folder, parameters, env={"KILL_AT": "8"}, fails=True)  # two held-out drafts, then two a step
     killed = Run(folder / "runs" / "latest")
     assert (killed.last_checkpoint("grpo").name, killed.record["finished"]) == ("checkpoint-2", False)
     with (killed.folder / "samples.jsonl").open("a") as samples:
@@ -43,7 +43,7 @@ def test_a_killed_run_ends_where_an_unbroken_one_does(runs):  # unsloth 2451
     assert "sft:   0%" not in printed and "grpo:   0%" not in printed and "grpo:  50%" in printed
     assert [row["step"] for row in resumed.metrics("grpo")] == [1, 2, 3, 4]
     assert resumed.samples == calm.samples
-    assert [sample["stage"] for sample in calm.samples] == ["verdict"] * 8 + ["grpo"] * 8
+    assert [sample["stage"] for sample in calm.samples] == ["grpo"] * 8 + ["verdict"] * 8
     assert not (resumed.adapter / "ref").exists()
     assert any(row["reward_std"] > 0 for row in resumed.metrics("grpo")[2:])
     first, second = (load_file(run.adapter / "adapter_model.safetensors") for run in (calm, resumed))
