@@ -64,7 +64,7 @@ def wind_back(run: Run) -> None:
     """As if it had been killed during its last step on whole drafts."""
     for later in (run.last_checkpoint("grpo"), run.folder / "verdict", run.adapter):
         shutil.rmtree(later)
-    for stage in ("grpo", "verdict"):
+    for stage in ("grpo", "verdict", "triage"):
         (run.folder / "held_out" / f"{stage}.jsonl").unlink()
     (run.folder / "run.json").write_text(json.dumps(run.record | {"finished": False}))
 

@@ -174,13 +174,13 @@ def test_a_run_of_the_second_release_keeps_its_prompt(cafe, tmp_path):
     ]
 
 
-def test_two_steps_in_three_on_whole_drafts_have_their_finding(generated):
-    def with_finding(task):
-        rows = grpo_rows(generated, profile_settings("cpu", grpo_steps=6, task=task))
+def test_whole_drafts_have_their_finding_unless_they_must_teach_the_decision(generated):
+    def with_finding(**changes):
+        rows = grpo_rows(generated, profile_settings("cpu", grpo_steps=6, **changes))
         return ["\nFinding: " in row["prompt"][1]["content"] for row in rows]
 
-    assert with_finding("triage") == [False, False, True, True, True, True] * 2
-    assert with_finding("draft") == [True] * 12
+    assert with_finding(verdict_steps=0) == [False, False, True, True, True, True] * 2
+    assert with_finding() == with_finding(task="draft") == [True] * 12
 
 
 def test_a_first_lines_prompt_grows_from_its_last_line_until_it_is_whole(generated):
