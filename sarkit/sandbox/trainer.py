@@ -45,7 +45,7 @@ def train(
     for seed in _seeds(seeds):
         seen, unseen = _cases(cases, seed, chosen)
         trainer = Trainer(rubric, seen, seed, chosen)
-        steps = trainer.train(_print_progress if progress is True else progress or None)
+        steps = trainer.train((lambda line, _: print(line, file=sys.stderr)) if progress is True else progress or None)
         runs.append(Trial(rubric.name, seed, chosen, trainer.policy, steps, trainer.test(unseen)))
     return runs
 
@@ -65,10 +65,6 @@ def _cases(cases: Sequence[Case] | None, seed: int, settings: Settings) -> tuple
         raise InputError("cases must be a list of cases; read a file with load_cases(path)")
     check_labels(cases)
     return split_cases(cases, HELD_OUT, seed)
-
-
-def _print_progress(line: str, _: float) -> None:
-    print(line, file=sys.stderr)
 
 
 class Trainer:

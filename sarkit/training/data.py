@@ -23,7 +23,7 @@ from sarkit.training.profiles import Settings
 TokenRow = dict[str, list[int]]
 ALL_FORMS_FROM, GROWS_FROM, WHOLE_FROM = 0.4, 0.5, 0.95  # of the steps on the first line
 FIRST_LINE_FORMS = describe([table.file, table.clear, table.typology])
-TRIAGE_EVERY = 3  # on `triage`, one pair of whole drafts in so many has no finding
+TRIAGE_EVERY = 3  # on `triage`, one pair of lessons in so many has no finding
 
 
 def run_cases(settings: Settings) -> tuple[list[Case], list[Case]]:

@@ -39,7 +39,8 @@ def complete(
         loop = _Loop(list(owners.values()), cache)
         with attending(cache.attend):
             model.generate(input_ids=ids, attention_mask=mask, custom_generate=loop, **options)
-    return loop.completions()
+    tokens = [list(loop.ended[sample]) for sample in range(len(prompts))]
+    return Completions(tokens, loop.entropy / sum(map(len, tokens)))
 
 
 class _Layer(DynamicLayer):  # type: ignore[misc]
@@ -128,10 +129,6 @@ class _Loop:
         self.owners, self.cache = owners, cache
         self.ended: dict[int, list[int]] = {}
         self.entropy = 0.0
-
-    def completions(self) -> Completions:
-        tokens = [list(self.ended[sample]) for sample in sorted(self.ended)]
-        return Completions(tokens, self.entropy / sum(map(len, tokens)))
 
     def __call__(self, model: Any, input_ids: Any, logits_processor: Any, stopping_criteria: Any, **given: Any) -> None:
         ids, cache, unused = input_ids, self.cache, torch.zeros(1, 1, 1, 1)

@@ -1,11 +1,10 @@
 """Use a finished run: load its adapter, write drafts with it, or export it."""
 
-import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from reward.case import Case, InputError
@@ -78,10 +77,6 @@ def export_merged(run: Run, out: Path) -> None:
     model, tokenizer = load_run(run, full_precision=True)
     model.for_inference()  # or the saved configuration turns the cache off
     out.parent.mkdir(parents=True, exist_ok=True)
-    temporary = Path(tempfile.mkdtemp(prefix=f".{out.name}.", dir=out.parent))
-    try:
-        with redirect_stdout(sys.stderr):
-            model.save_pretrained_merged(str(temporary / "model"), tokenizer, save_method="merged_16bit")
-        (temporary / "model").rename(out)
-    finally:
-        shutil.rmtree(temporary)
+    with TemporaryDirectory(prefix=f".{out.name}.", dir=out.parent) as temporary, redirect_stdout(sys.stderr):
+        model.save_pretrained_merged(f"{temporary}/model", tokenizer, save_method="merged_16bit")
+        Path(temporary, "model").rename(out)

@@ -33,18 +33,20 @@ def generate(
     size = batch_size or (FAST_BATCH_SIZE if fast else BATCH_SIZE)
     if fast:
         speed.reuse_freed_memory()
-    options = {"max_new_tokens": max_new_tokens, "do_sample": False, "pad_token_id": tokenizer.pad_token_id}
+    options = {"max_new_tokens": max_new_tokens, "use_cache": True, "pad_token_id": tokenizer.pad_token_id}
+    options["do_sample"] = bool(temperature)
     if temperature:
         torch.manual_seed(seed)
-        options |= {"do_sample": True, "temperature": temperature, "top_k": 0, "top_p": 1.0}
+        options |= {"temperature": temperature, "top_k": 0, "top_p": 1.0}
     model.for_inference()
     try:
         for start in range(0, len(prompts), size):
             rows = [prompt_ids(tokenizer, prompt) for prompt in prompts[start : start + size]]
             if fast:
-                completions = decoding.complete(model, tokenizer, rows, halved, use_cache=True, **options).tokens
+                completions = decoding.complete(model, tokenizer, rows, halved, **options).tokens
             else:
-                completions = _complete(model, tokenizer, rows, use_cache=True, **options)
+                ids, mask = (tensor.to(model.device) for tensor in left_padded(tokenizer, rows))
+                completions = model.generate(input_ids=ids, attention_mask=mask, **options)[:, ids.size(1) :].tolist()
             yield from tokenizer.batch_decode(completions, skip_special_tokens=True)
     finally:
         model.for_training(use_gradient_checkpointing=model.device.type != "cpu")
@@ -56,8 +58,3 @@ def settled(model: Any, tokenizer: Any, cases: Sequence[Case], settings: Setting
     firsts = generate(model, tokenizer, asked, verdict_tokens(tokenizer), size, settings.fast_cpu)
     notes = (prompt_for(case.model_copy(update={"assessment": CLEARED}), settings, "draft") for case in cases)
     return [note if first.startswith(CLEAR) else own for first, own, note in zip(firsts, asked, notes, strict=True)]
-
-
-def _complete(model: Any, tokenizer: Any, prompts: Sequence[list[int]], **options: Any) -> list[list[int]]:
-    ids, mask = (tensor.to(model.device) for tensor in left_padded(tokenizer, prompts))
-    return list(model.generate(input_ids=ids, attention_mask=mask, **options)[:, ids.size(1) :].tolist())

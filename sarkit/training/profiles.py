@@ -91,6 +91,7 @@ class Settings(Record):
         return ({} if self.gpu else on_cpu) | {
             "seed": self.seed,
             "optim": "adamw_8bit" if self.gpu else "adamw_torch_fused",
+            "lr_scheduler_type": "linear",
             "weight_decay": 0.0,
             "max_grad_norm": 1.0,
             "logging_steps": 1,
@@ -109,7 +110,6 @@ class Settings(Record):
             "per_device_train_batch_size": self.sft_batch_size * (2 if self.even_odds else 1),  # with the stubs
             "gradient_accumulation_steps": 1,
             "learning_rate": self.sft_learning_rate,
-            "lr_scheduler_type": "linear",
             "warmup_steps": steps // 10,
             "max_length": self.max_prompt_tokens + self.max_completion_tokens,
             "completion_only_loss": True,
@@ -125,7 +125,6 @@ class Settings(Record):
             "gradient_accumulation_steps": self.prompts_per_step,
             "max_completion_length": self.max_completion_tokens,
             "learning_rate": self.learning_rate,
-            "lr_scheduler_type": "linear",
             "warmup_steps": 0,
             "temperature": self.temperature,
             "beta": self.beta,
@@ -225,10 +224,8 @@ def profile_settings(profile: str, gpu: bool | None = None, **changes: Any) -> S
 def choose_settings(profile: str = "auto", **changes: Any) -> Settings:
     """Settings for this machine. Call it before importing unsloth, which picks its back end once."""
     memory = machine.gpu_gigabytes()
-    if profile == "auto" and memory:
-        profile = "large-gpu" if memory >= LARGE_GPU else "t4"
-    elif profile == "auto":
-        profile = "cpu"
+    if profile == "auto":
+        profile = "large-gpu" if memory >= LARGE_GPU else "t4" if memory else "cpu"
     if profile in GPU_PROFILES and not memory:
         raise InputError(f"the profile {profile} needs a GPU; mend that, or use the profile cpu. {machine.obstacle()}")
     if not memory:

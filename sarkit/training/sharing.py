@@ -7,7 +7,7 @@ rows form a tree. Its stretches are laid end to end for the matrix products, and
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import groupby
 from os.path import commonprefix
@@ -106,13 +106,10 @@ def attending(attend: Callable[..., Any]) -> Any:
 @contextmanager
 def replaced(forwards: dict[Any, Any]) -> Iterator[None]:
     """Give modules other `forward` methods for a while."""
-    for module, forward in forwards.items():
-        module.forward = forward
-    try:
+    with ExitStack() as stack:
+        for module, forward in forwards.items():
+            stack.enter_context(patch.object(module, "forward", forward))
         yield
-    finally:
-        for module in forwards:
-            del module.forward
 
 
 def plain_loras(model: Any) -> list[Any]:

@@ -9,7 +9,7 @@ from reward import Assessment, InputError, aml_reward, binary_eval, write_report
 from reward.files import parse_case
 from sarkit.datasets.generator import generate_cases
 from sarkit.files import write_drafts
-from sarkit.training import machine
+from sarkit.training import generation, machine
 from sarkit.training.data import balanced, grpo_rows, lessons, prompt_for, run_cases, verdict_rows
 from sarkit.training.monitor import collapse, warning_signs
 from sarkit.training.profiles import PROFILES, choose_settings, notebook_settings, profile_settings
@@ -181,6 +181,20 @@ def test_whole_drafts_have_their_finding_unless_they_must_teach_the_decision(gen
 
     assert with_finding(verdict_steps=0) == [False, False, True, True, True, True] * 2
     assert with_finding() == with_finding(task="draft") == [True] * 12
+
+
+def test_a_case_is_written_as_cleared_where_the_model_clears_it_whatever_its_label(generated, monkeypatch):
+    suspicious, normal = (next(c for c in generated if c.label().suspicious == wanted) for wanted in (True, False))
+    firsts = ["Decision: No SAR.", "Decision: File SAR. Suspected mule", "Decision: No SAR.", "Hello"]
+    monkeypatch.setattr(generation, "generate", lambda *_: iter(firsts))
+    monkeypatch.setattr(generation, "verdict_tokens", lambda _: 8)
+    cases, settings = (
+        [suspicious, normal, normal.model_copy(update={"assessment": None}), normal],
+        profile_settings("cpu"),
+    )
+    prompts = generation.settled(None, None, cases, settings)
+    assert prompts[0][1]["content"].endswith("Finding: cleared.") and "Evidence" not in prompts[0][1]["content"]
+    assert prompts[1:] == [prompt_for(normal, settings, task) for task in ("triage", "draft", "triage")]
 
 
 def test_a_first_lines_prompt_grows_from_its_last_line_until_it_is_whole(generated):
