@@ -11,7 +11,7 @@ from sarkit.datasets.prompts import Task
 FIXED = {"task", "rubric", "teacher", "start_from", "run_dir", "train_cases", "eval_cases", "gpu"}  # not for --set
 TEST_CASES, TEST_SPLIT = 200, "unseen"
 LONG_ROWS = 200
-SHORTER = 3  # the main run has so many times the steps on whole drafts of a run that compares rewards
+SHORTER = 2  # the main run has so many times the steps on whole drafts of a run that compares rewards
 
 
 class Weights(NamedTuple):

@@ -32,7 +32,8 @@ REQUIRED |= {"Period": "period_stated", "Place": "place_stated", "Reason": "reas
 
 
 def drafts_path(folder: Path, weights: Weights) -> Path:
-    return folder / f"{weights.run}.{weights.stage}.jsonl"
+    older = folder / "triage.grpo.jsonl"  # in a stored experiment whose main run ended with that stage
+    return older if weights == plan.TRAINED and older.exists() else folder / f"{weights.run}.{weights.stage}.jsonl"
 
 
 def markdown(table: Table) -> str:

@@ -200,7 +200,7 @@ def _record(run: Run) -> dict[str, Any]:
 
 def _loaded(run: Run, weights: Weights) -> tuple[Any, Any]:
     model, tokenizer = load_run(run)
-    load_lora(model, str(run.last_checkpoint(weights.stage)))
+    load_lora(model, str(run.last_checkpoint(weights.stage) or run.adapter))  # a last stage may have 0 steps
     return model, tokenizer
 
 

@@ -2,11 +2,12 @@
 
 import pytest
 
-from reward import InputError, load_cases
+from reward import InputError, load_cases, write_report
 from sarkit.datasets.generator import generate_cases
 from sarkit.experiment.outside import fair_splits
 from sarkit.experiment.plan import TEST_SPLIT
 from sarkit.experiment.results import Results, markdown
+from sarkit.files import write_drafts, write_lines
 from sarkit.training.data import run_cases
 from sarkit.training.profiles import Settings, profile_settings
 
@@ -55,6 +56,14 @@ def test_amlworld_is_split_with_nothing_that_gives_the_label_away():
         suspicious, normal = ([len(c.transactions) for c in split if c.assessment.suspicious == s] for s in (1, 0))
         assert suspicious == normal
         assert all(case.evidence(case.assessment) for case in split if case.assessment.suspicious)
+
+
+def test_a_stored_experiment_whose_main_run_ended_with_whole_drafts_opens(tmp_path):
+    cases = generate_cases(2)
+    write_lines(tmp_path / "test" / "cases.jsonl", (case.to_json() for case in cases))
+    write_drafts(tmp_path / "test" / "triage.grpo.jsonl", cases, map(write_report, cases))
+    ((trained, *_),) = Results(tmp_path).tables()
+    assert trained["Right decisions"].startswith("1.00")
 
 
 def test_a_folder_with_no_results_says_so(tmp_path):
