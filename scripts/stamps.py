@@ -17,7 +17,7 @@ from sarkit.training.profiles import profile_settings
 
 ROOT = Path(__file__).parent.parent
 KEY = "made_from"  # in a notebook's metadata
-UNSEEN = {"run_dir"}  # parameters that change no result
+UNSEEN = {"run_dir", "cpu_bf16"}  # parameters that the notebook otherwise chooses by itself, on each machine
 RUBRICS = ("basic", "strict", "exact")
 SHOWS = {
     "01_setup": ("prompt", "model"),

@@ -86,7 +86,7 @@ def executed(notebook, tmp_path, monkeypatch):
 
 
 def test_kept_outputs_get_their_stamp(executed):
-    keep_outputs.keep(executed(amlworld="", run_dir="elsewhere"))
+    keep_outputs.keep(executed(amlworld="", run_dir="elsewhere", cpu_bf16=False))
     kept = nbformat.read(keep_outputs.NOTEBOOKS / "03_grpo.ipynb", 4)
     assert kept.cells[2].outputs[0].text == "# Who\n"
     assert stamps.differences("03_grpo", kept, kept.metadata.made_from) == []
