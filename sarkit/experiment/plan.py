@@ -28,9 +28,8 @@ class Test(NamedTuple):
 
 WARM_START, TRAINED = Weights("triage", "sft"), Weights("triage", "verdict")
 ON_BASIC, ON_STRICT, ON_EXACT = (Weights(f"on-{rubric}", "grpo") for rubric in ("basic", "strict", "exact"))
-SECOND_TRAINED = Weights("second-seed", "grpo")
 BEST_OF, CONTROL = Weights("best-of", "sft"), Weights("triage-control", "sft")
-ON_AMLWORLD = Weights("amlworld", "verdict")
+SECOND_TRAINED, ON_AMLWORLD = Weights("second-seed", "grpo"), Weights("amlworld", "verdict")
 
 _FROM_THE_START = {"task": "draft", "sft_steps": 0, "verdict_steps": 0, "eval_count": 2}
 RUNS: dict[str, dict[str, Any]] = {

@@ -19,7 +19,7 @@ from sarkit.datasets.generator import generate_cases
 from sarkit.datasets.lessons import HABITS
 from sarkit.datasets.stories import STORIES
 from sarkit.evaluation.drafts import Evaluation, ScoredDraft, evaluate
-from sarkit.evaluation.metrics import Estimate, binary_eval, paired_difference, wilson
+from sarkit.evaluation.metrics import BinaryEval, Estimate, binary_eval, paired_difference, wilson
 from sarkit.evaluation.rules import assess_case, threshold_rule
 from sarkit.experiment import plan
 from sarkit.experiment.plan import Weights
@@ -37,9 +37,8 @@ def drafts_path(folder: Path, weights: Weights) -> Path:
 
 
 def markdown(table: Table) -> str:
-    rows = [list(table[0]), *(row.values() for row in table)]
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    return "\n".join([lines[0], "|" + "---|" * len(table[0]), *lines[1:]])
+    header, *rows = (f"| {' | '.join(cells)} |" for cells in [table[0].keys(), *(row.values() for row in table)])
+    return "\n".join([header, "|" + "---|" * len(table[0]), *rows])
 
 
 def _share(part: int, whole: int) -> Estimate:
@@ -69,10 +68,13 @@ def _decisions(tp: int, fp: int, fn: int, tn: int, **_: object) -> dict[str, str
     return {"Right decisions": right, "False filings": f"{fp} of {fp + tn}", "Missed filings": f"{fn} of {fn + tp}"}
 
 
-def _triage(evaluation: Evaluation) -> dict[str, str]:
+def decisions_of(evaluation: Evaluation) -> BinaryEval:
     """A draft with no decision, or with both, has the wrong one."""
-    labels = ((s.case.label().suspicious, s.right) for s in evaluation.scored)
-    row = _decisions(**asdict(binary_eval((label, label == right) for label, right in labels)))
+    return binary_eval((s.case.label().suspicious, s.case.label().suspicious == s.right) for s in evaluation.scored)
+
+
+def _triage(evaluation: Evaluation) -> dict[str, str]:
+    row = _decisions(**asdict(decisions_of(evaluation)))
     for typology in STORIES:
         named = _passed((s for s in evaluation.scored if s.case.label().typology == typology), "typology_right")
         row[f"Named {typology}"] = f"{sum(named)} of {len(named)}"

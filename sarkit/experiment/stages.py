@@ -22,7 +22,7 @@ from sarkit.evaluation.rules import evaluate_baselines
 from sarkit.experiment import plan
 from sarkit.experiment.outside import fair_splits
 from sarkit.experiment.plan import Test, Weights
-from sarkit.experiment.results import Results, drafts_path
+from sarkit.experiment.results import Results, decisions_of, drafts_path
 from sarkit.files import to_json, write_drafts, write_lines
 from sarkit.training import machine
 from sarkit.training.data import grpo_rows, run_cases, verdict_tokens
@@ -104,8 +104,8 @@ class _Experiment:
         if (path := self.results / "amlworld.json").exists():
             return
         print("amlworld: deciding", file=sys.stderr)
-        scored = evaluate(test, _texts(run, plan.ON_AMLWORLD, test, "triage", verdict_only=True), "exact")
-        decisions = {"GRPO on the verdict": scored.decisions, "Rule engine": evaluate_baselines(test)["rule engine"]}
+        own = evaluate(test, _texts(run, plan.ON_AMLWORLD, test, "triage", verdict_only=True), "exact")
+        decisions = {"GRPO on the verdict": decisions_of(own), "Rule engine": evaluate_baselines(test)["rule engine"]}
         write_lines(path, [to_json({"cases": len(test), "decisions": {k: asdict(d) for k, d in decisions.items()}})])
 
     def run(self, name: str) -> Run:

@@ -31,6 +31,9 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, run_cells,
     assert results.parts == list(plan.PARTS)
     assert [len(results.runs[name]["steps"]) for name in plan.RUNS] == [4, 1, 1, 1, 1, 0, 0, 2]
     assert [results.runs[name]["settings"]["seed"] for name in plan.RUNS] == [0, 0, 0, 0, 1, 0, 0, 0]
+    outside_counts = json.loads((results.folder / "amlworld.json").read_text())
+    for counts in outside_counts["decisions"].values():  # a draft with no decision counts too
+        assert sum(counts[key] for key in ("tp", "fp", "fn", "tn")) == outside_counts["cases"]
     assert (results.folder / "hacking.png").stat().st_size > 10_000
     shared = "".join(path.read_text() for path in results.folder.rglob("*.json*"))
     assert not any(case.id in shared for case in outside)  # others' rows stay out of the results
