@@ -26,7 +26,7 @@ class Test(NamedTuple):
     cases: str = "test"
 
 
-WARM_START, TRAINED = Weights("triage", "sft"), Weights("triage", "verdict")
+WARM_START, WRITER, TRAINED = (Weights("triage", stage) for stage in ("sft", "grpo", "verdict"))
 ON_BASIC, ON_STRICT, ON_EXACT = (Weights(f"on-{rubric}", "grpo") for rubric in ("basic", "strict", "exact"))
 BEST_OF, CONTROL = Weights("best-of", "sft"), Weights("triage-control", "sft")
 SECOND_TRAINED, ON_AMLWORLD = Weights("second-seed", "grpo"), Weights("amlworld", "verdict")
@@ -44,12 +44,12 @@ TASK_OF: dict[str, Task] = {"test": "triage", "finding": "draft", "renamed": "dr
 
 HACKING = {"Warm start": WARM_START, "GRPO on basic": ON_BASIC, "GRPO on strict": ON_STRICT, "GRPO on exact": ON_EXACT}
 MODELS = HACKING | {"Second seed": SECOND_TRAINED, "Best of 8": BEST_OF, "Careful teacher": CONTROL}
-MODELS |= {"`make run`": TRAINED}
+MODELS |= {"`make run`, stage `grpo`": WRITER, "`make run`": TRAINED}
 WITH_FINDING = {"Test cases": "finding", "Renamed": "renamed", f"{LONG_ROWS} rows": "long"}
 
 PARTS: dict[str, list[Test]] = {
     "triage": [Test(TRAINED)],
-    "draft": [Test(TRAINED, cases) for cases in WITH_FINDING.values()],
+    "draft": [Test(WRITER, "finding"), *(Test(TRAINED, cases) for cases in WITH_FINDING.values())],
     "hacking": [Test(weights, "finding") for weights in HACKING.values()],
     "seed": [Test(SECOND_TRAINED, "finding")],
     "control": [Test(BEST_OF, "finding"), Test(CONTROL, "finding")],

@@ -32,8 +32,8 @@ REQUIRED |= {"Period": "period_stated", "Place": "place_stated", "Reason": "reas
 
 
 def drafts_path(folder: Path, weights: Weights) -> Path:
-    older = folder / "triage.grpo.jsonl"  # in a stored experiment whose main run ended with that stage
-    return older if weights == plan.TRAINED and older.exists() else folder / f"{weights.run}.{weights.stage}.jsonl"
+    older = weights == plan.TRAINED and folder.name != "finding" and (folder / "triage.grpo.jsonl").exists()
+    return folder / f"{weights.run}.{'grpo' if older else weights.stage}.jsonl"  # a stored main run may end with it
 
 
 def markdown(table: Table) -> str:

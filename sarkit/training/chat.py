@@ -34,9 +34,7 @@ def fitted(loaded: Any) -> Any:
     """The tokenizer to train with. It refuses a model whose template cannot show the task."""
     tokenizer = text_tokenizer(loaded)
     if not (tokenizer.chat_template and tokenizer.eos_token):
-        raise InputError(
-            f"{tokenizer.name_or_path} has no chat template or end token; choose an instruction-tuned model"
-        )
+        raise InputError(f"{tokenizer.name_or_path} has no chat template or end token; use an instruction-tuned model")
     clock = r"""strftime_now\(\s*(["'])(.*?)\1\s*\)"""
     tokenizer.chat_template = re.sub(clock, lambda m: json.dumps(TODAY.strftime(m[2])), tokenizer.get_chat_template())
     if _shown(tokenizer) != _shown(tokenizer, enable_thinking=False):
@@ -58,9 +56,8 @@ def _opening(prompt: str, answered: str) -> str:
     """
     if still_open := re.search(r"<([\w:]*(?:think|thought|reason)\w*)>\s*$", prompt):
         return f"\n</{still_open[1]}>\n\n"
-    between = (
-        answered[len(prompt) : answered.find(ANSWER)] if answered.startswith(prompt) and ANSWER in answered else ""
-    )
+    goes_on = answered.startswith(prompt) and ANSWER in answered
+    between = answered[len(prompt) : answered.find(ANSWER)] if goes_on else ""
     return between if between.strip() and "think" not in between else ""
 
 

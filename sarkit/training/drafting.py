@@ -59,9 +59,7 @@ def draft_cases(
     longest = max(lengths, key=lambda id_: lengths[id_])
     room = min(LONGEST_PROMPT, getattr(model.config, "max_position_embeddings", sys.maxsize) - limit)
     if lengths[longest] > room:
-        raise InputError(
-            f"case {longest}: its prompt has {lengths[longest]} tokens, and {room} fit; give it fewer rows"
-        )
+        raise InputError(f"case {longest}: its prompt has {lengths[longest]} tokens, and {room} fit; use fewer rows")
     if over := sum(length > settings.max_prompt_tokens for length in lengths.values()):
         warn(f"warning: {over} cases are longer than any that this model was trained on.")
     if run.prompt_version > 2:

@@ -1,16 +1,18 @@
 """Batched, greedy generation."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reward.case import Assessment, Case
-from sarkit.datasets.lessons import CLEAR
+from sarkit.datasets.lessons import CLEAR, FILE
 from sarkit.datasets.prompts import Messages
-from sarkit.training.data import left_padded, prompt_for, prompt_ids, verdict_tokens
+from sarkit.datasets.worksheet import worksheet
+from sarkit.training.data import left_padded, prompt_for, prompt_ids
 from sarkit.training.profiles import Settings
 
 BATCH_SIZE, FAST_BATCH_SIZE = 16, 50
-CLEARED = Assessment(typology=None)
+FIRST_LINE_TOKENS = 20
 
 
 def generate(
@@ -53,8 +55,17 @@ def generate(
 
 
 def settled(model: Any, tokenizer: Any, cases: Sequence[Case], settings: Settings, size: int = 8) -> list[Messages]:
-    """Prompts for cases with no finding. What the model clears gets that finding, or a report may follow "No SAR"."""
+    """Prompts for cases with no finding. The model's first line becomes one, or the rest might argue against it."""
     asked = [prompt_for(case, settings, "triage") for case in cases]
-    firsts = generate(model, tokenizer, asked, verdict_tokens(tokenizer), size, settings.fast_cpu)
-    notes = (prompt_for(case.model_copy(update={"assessment": CLEARED}), settings, "draft") for case in cases)
-    return [note if first.startswith(CLEAR) else own for first, own, note in zip(firsts, asked, notes, strict=True)]
+    firsts = generate(model, tokenizer, asked, FIRST_LINE_TOKENS, size, settings.fast_cpu)
+    found = (c.model_copy(update={"assessment": _finding(c, first)}) for c, first in zip(cases, firsts, strict=True))
+    return [prompt_for(case, settings, "draft" if case.assessment else "triage") for case in found]
+
+
+def _finding(case: Case, first: str) -> Assessment | None:
+    """Its evidence is the worksheet's group for that typology. A filing with no such group has no finding."""
+    if not (named := re.match(rf"{FILE}\. Suspected (\w[\w -]*)", first)):
+        return Assessment(typology=None) if first.startswith(CLEAR) else None
+    groups, cash = worksheet(case).groups(), named[1] == "structuring"
+    evidence = tuple(t.id for title, rows in groups.items() if title.startswith("Cash") == cash for t in rows)
+    return Assessment(typology=named[1], evidence=evidence) if evidence else None

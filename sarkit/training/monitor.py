@@ -19,10 +19,8 @@ def warning_signs(
     if not steps:
         return
     if whole_drafts and (clipped := fmean(row.get("completions/clipped_ratio", 0) for row in steps)) > CLIPPED:
-        yield (
-            "clipped",
-            f"{clipped:.0%} of completions hit the limit; raise max_completion_tokens, or sft_steps if they ramble",
-        )
+        remedy = "raise max_completion_tokens, or sft_steps if they ramble"
+        yield "clipped", f"{clipped:.0%} of completions hit the limit; {remedy}"
     if len(steps) < WINDOW:
         return
     tied = fmean(row.get("frac_reward_zero_std", 0) for row in steps)

@@ -53,15 +53,13 @@ class Run:
     ) -> "Run":
         """Begin a run or go on with one. The default folder is `runs/latest` if that is this run, or a new one."""
         rubric = load_rubric(settings.rubric)
-        rows = "\n".join(
-            map(to_json, training_rows([*train, *held_out], settings.task, other_rows=settings.other_rows))
-        )
+        rows = training_rows([*train, *held_out], settings.task, other_rows=settings.other_rows)
         record = {
             "format": FORMAT,
             "prompt": PROMPT_VERSION,
             "settings": settings.model_dump(),
             "rubric": f"{rubric.name} {rubric.version}",
-            "data_hash": hashlib.sha256(rows.encode()).hexdigest(),
+            "data_hash": hashlib.sha256("\n".join(map(to_json, rows)).encode()).hexdigest(),
             "versions": machine.versions(),
             "finished": False,
         }
@@ -77,9 +75,7 @@ class Run:
         try:
             run._lock.acquire(blocking=False)
         except Timeout:
-            raise InputError(
-                f"{path}: another process is training this run; wait for it, or give run_dir a new folder"
-            ) from None
+            raise InputError(f"{path}: another process is training this run; wait, or use another run_dir") from None
         write_lines(path / "held_out" / "cases.jsonl", (case.to_json() for case in held_out))
         if not folder:
             with suppress(OSError):  # some drives have no links

@@ -183,18 +183,27 @@ def test_whole_drafts_have_their_finding_unless_they_must_teach_the_decision(gen
     assert with_finding() == with_finding(task="draft") == [True] * 12
 
 
-def test_a_case_is_written_as_cleared_where_the_model_clears_it_whatever_its_label(generated, monkeypatch):
-    suspicious, normal = (next(c for c in generated if c.label().suspicious == wanted) for wanted in (True, False))
-    firsts = ["Decision: No SAR.", "Decision: File SAR. Suspected mule", "Decision: No SAR.", "Hello"]
-    monkeypatch.setattr(generation, "generate", lambda *_: iter(firsts))
-    monkeypatch.setattr(generation, "verdict_tokens", lambda _: 8)
-    cases, settings = (
-        [suspicious, normal, normal.model_copy(update={"assessment": None}), normal],
-        profile_settings("cpu"),
+@pytest.mark.parametrize(
+    ("kind", "first", "last_line"),
+    [
+        ("mule", "Decision: No SAR.\nWho", "Finding: cleared."),
+        ("mule", "Decision: File SAR. Suspected mule.\nWho", "Finding: mule."),
+        ("mule", "Decision: File SAR. Suspected layering", "Finding: layering."),
+        ("structuring", "Decision: File SAR. Suspected structuring.", "Finding: structuring."),
+        ("layering", "Decision: File SAR. Suspected structuring.", "Cash over"),  # no cash to rest it on
+        ("layering", "Decision: File SAR.\nWho", "Cash over"),
+        ("layering", "Decision: File SAR. Suspected  .", "Cash over"),
+        ("layering", "Hello", "Cash over"),
+    ],
+)
+def test_the_models_first_line_becomes_the_finding_whatever_the_label(generated, monkeypatch, kind, first, last_line):
+    case, settings = next(c for c in generated if c.label().typology == kind), profile_settings("cpu")
+    monkeypatch.setattr(generation, "generate", lambda *_: iter([first, first]))
+    labelled, unlabelled = generation.settled(
+        None, None, [case, case.model_copy(update={"assessment": None})], settings
     )
-    prompts = generation.settled(None, None, cases, settings)
-    assert prompts[0][1]["content"].endswith("Finding: cleared.") and "Evidence" not in prompts[0][1]["content"]
-    assert prompts[1:] == [prompt_for(normal, settings, task) for task in ("triage", "draft", "triage")]
+    assert labelled == unlabelled and labelled[1]["content"].split("\n")[-1].startswith(last_line)
+    assert (labelled == prompt_for(case, settings, "draft")) == (kind in last_line)
 
 
 def test_a_first_lines_prompt_grows_from_its_last_line_until_it_is_whole(generated):
