@@ -134,7 +134,7 @@ class _Experiment:
             if name == plan.BEST_OF.run:
                 parameters["teacher"] = str(_best_samples(main, arm.settings, self.folder / "best-of.jsonl"))
             left = _seconds(arm, "grpo") - _sampling_seconds(parameters["teacher"])
-            steps = max(1, round(left / fmean(step["seconds"] for step in main.metrics("sft"))))
+            steps = max(arm.settings.grpo_steps, round(left / fmean(step["seconds"] for step in main.metrics("sft"))))
             parameters |= {"sft_steps": steps, "sft_learning_rate": self.settings.learning_rate}
         return parameters
 

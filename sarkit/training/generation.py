@@ -1,10 +1,10 @@
 """Batched, greedy generation."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reward.case import Assessment, Case
+from reward.language.table import TYPOLOGIES
 from sarkit.datasets.lessons import CLEAR, FILE
 from sarkit.datasets.prompts import Messages
 from sarkit.datasets.worksheet import worksheet
@@ -64,8 +64,9 @@ def settled(model: Any, tokenizer: Any, cases: Sequence[Case], settings: Setting
 
 def _finding(case: Case, first: str) -> Assessment | None:
     """Its evidence is the worksheet's group for that typology. A filing with no such group has no finding."""
-    if not (named := re.match(rf"{FILE}\. Suspected (\w[\w -]*)", first)):
+    named = (key for key, name in TYPOLOGIES.items() if first.startswith(f"{FILE}. Suspected {name.en}."))
+    if not (kind := next(named, None)):
         return Assessment(typology=None) if first.startswith(CLEAR) else None
-    groups, cash = worksheet(case).groups(), named[1] == "structuring"
-    evidence = tuple(t.id for title, rows in groups.items() if title.startswith("Cash") == cash for t in rows)
-    return Assessment(typology=named[1], evidence=evidence) if evidence else None
+    groups = (rows for title, rows in worksheet(case).groups().items() if ("Cash" in title) == (kind == "structuring"))
+    evidence = tuple(t.id for rows in groups for t in rows)
+    return Assessment(typology=kind, evidence=evidence) if evidence else None

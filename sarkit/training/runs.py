@@ -128,9 +128,7 @@ class Run:
     @property
     def adapter(self) -> Path:
         if not self.record["finished"]:
-            raise InputError(
-                f"{self.folder}: this run is not finished; start it again, and it goes on from its last checkpoint"
-            )
+            raise InputError(f"{self.folder}: this run is not finished; start it again, and it resumes")
         return self.folder / "adapter"
 
     def drafts(self, stage: str, cases: Sequence[Case], texts: Iterable[str]) -> list[str]:

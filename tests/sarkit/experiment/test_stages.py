@@ -41,7 +41,7 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, run_cells,
         Run(tmp_path / "out" / n) for n in ("triage", "triage-control", "on-basic", "on-exact")
     )
     grpo, sft = ([step["seconds"] for step in run.metrics(stage)] for run, stage in ((exact, "grpo"), (main, "sft")))
-    assert control.settings.sft_steps == max(1, round(sum(grpo) / fmean(sft)))
+    assert control.settings.sft_steps == max(len(grpo), round(sum(grpo) / fmean(sft)))
     assert (control.settings.teacher, results.runs["best-of"]["settings"]["teacher"]) == ("careful", "best-of.jsonl")
     basic, strict = (results.runs[name]["settings"] for name in ("on-basic", "on-strict"))
     assert [key for key in basic if basic[key] != strict[key]] == ["rubric"]

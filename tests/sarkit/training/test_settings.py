@@ -187,8 +187,8 @@ def test_whole_drafts_have_their_finding_unless_they_must_teach_the_decision(gen
     ("kind", "first", "last_line"),
     [
         ("mule", "Decision: No SAR.\nWho", "Finding: cleared."),
-        ("mule", "Decision: File SAR. Suspected mule.\nWho", "Finding: mule."),
-        ("mule", "Decision: File SAR. Suspected layering", "Finding: layering."),
+        ("mule", "Decision: File SAR. Suspected money mule.\nWho", "Finding: mule."),
+        ("mule", "Decision: File SAR. Suspected layering.", "Finding: layering."),
         ("structuring", "Decision: File SAR. Suspected structuring.", "Finding: structuring."),
         ("layering", "Decision: File SAR. Suspected structuring.", "Cash over"),  # no cash to rest it on
         ("layering", "Decision: File SAR.\nWho", "Cash over"),
