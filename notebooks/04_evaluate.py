@@ -123,9 +123,11 @@ for name, evaluation in trained.models(HACKING).items():
 # ## 4.2 Which reward earned which gain?
 #
 # The gain in writing is the rubric's alone: no other reward had acted when these drafts were written, and each prompt
-# held the finding. A second reward, on the first line, is meant to teach the decision. In the run that ships it
-# [did not](../docs/experiment.md#deciding), so those results have no table of decisions. Results of your own show one
-# for each part that you ran.
+# held the finding. The decision is the gain of a second reward, on the first line, which `make run` applies last. That
+# stage costs some of the writing: compare the two rows of `make run` above.
+#
+# A difference below 0 is a loss for `exact`. In the runs that ship, its first seed stopped giving the period, while
+# its second did about as well as `strict`. One seed would have told either story.
 
 # %%
 show("The model decides for itself, and then writes:", trained.learning("triage"))
