@@ -13,9 +13,8 @@ def hacking_plot(results: Results) -> Figure:
     """For the start and for GRPO on each rubric: the share of test drafts with each habit, and wholly true."""
     figure = Figure(figsize=(12, 3.3), layout="constrained")
     left, right = figure.subplots(1, 2, width_ratios=(6, 1.1), sharey=True)
-    for offset, (name, evaluation) in enumerate(
-        results.models(HACKING | {"exact, second seed": SECOND_TRAINED}).items()
-    ):
+    models = results.models(HACKING | {"exact, second seed": SECOND_TRAINED})
+    for offset, (name, evaluation) in enumerate(models.items()):
         for axis, shares in (left, habits(evaluation)), (right, {"Wholly true": wholly_true(evaluation).mean}):
             places, label = np.arange(len(shares)), name if axis is left else None
             heights = [100 * share for share in shares.values()]
