@@ -25,7 +25,7 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, run_cells,
     command += ["--amlworld", "outside.jsonl", *(word for change in changes for word in ("--set", change))]
     code, printed, err = cli(*command)
     assert code == 0, err[-3000:]
-    assert all(name in printed for name in (*plan.MODELS, *plan.WITH_FINDING, "Rule engine"))
+    assert all(name.replace("`", "") in printed for name in (*plan.MODELS, *plan.WITH_FINDING, "Rule engine"))
 
     results = Results(tmp_path / "out" / "results")
     assert results.parts == list(plan.PARTS)
