@@ -37,7 +37,7 @@ def drafts_path(folder: Path, weights: Weights) -> Path:
 
 
 def markdown(table: Table) -> str:
-    header, *rows = (f"| {' | '.join(cells)} |" for cells in [table[0].keys(), *(row.values() for row in table)])
+    header, *rows = (f"| {' | '.join(cells)} |" for cells in [[*table[0]], *([*r.values()] for r in table)])
     return "\n".join([header, "|" + "---|" * len(table[0]), *rows])
 
 
