@@ -32,8 +32,10 @@ REQUIRED |= {"Period": "period_stated", "Place": "place_stated", "Reason": "reas
 
 
 def drafts_path(folder: Path, weights: Weights) -> Path:
-    older = weights == plan.TRAINED and folder.name != "finding" and (folder / "triage.grpo.jsonl").exists()
-    return folder / f"{weights.run}.{'grpo' if older else weights.stage}.jsonl"  # a stored main run may end with it
+    """A main run that was stored with no teacher ended with whole drafts."""
+    record = folder.parent / "runs" / f"{weights.run}.json"
+    older = weights == plan.TRAINED and record.exists() and "teacher" not in json.loads(read_text(record))["settings"]
+    return folder / f"{weights.run}.{'grpo' if older else weights.stage}.jsonl"
 
 
 def markdown(table: Table) -> str:

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reward.case import Assessment, Case
-from reward.language.table import TYPOLOGIES
-from sarkit.datasets.lessons import CLEAR, FILE
+from reward.language import reading, table
+from reward.rubric.exact import EXACT
 from sarkit.datasets.prompts import Messages
 from sarkit.datasets.worksheet import worksheet
 from sarkit.training.data import left_padded, prompt_for, prompt_ids
 from sarkit.training.profiles import Settings
 
 BATCH_SIZE, FAST_BATCH_SIZE = 16, 50
-FIRST_LINE_TOKENS = 20
+FIRST_LINE_TOKENS = 20  # for any typology
 
 
 def generate(
@@ -59,14 +59,17 @@ def settled(model: Any, tokenizer: Any, cases: Sequence[Case], settings: Setting
     asked = [prompt_for(case, settings, "triage") for case in cases]
     firsts = generate(model, tokenizer, asked, FIRST_LINE_TOKENS, size, settings.fast_cpu)
     found = (c.model_copy(update={"assessment": _finding(c, first)}) for c, first in zip(cases, firsts, strict=True))
-    return [prompt_for(case, settings, "draft" if case.assessment else "triage") for case in found]
+    return [prompt_for(c, settings, "draft") if c.assessment else own for c, own in zip(found, asked, strict=True)]
 
 
 def _finding(case: Case, first: str) -> Assessment | None:
     """Its evidence is the worksheet's group for that typology. A filing with no such group has no finding."""
-    named = (key for key, name in TYPOLOGIES.items() if first.startswith(f"{FILE}. Suspected {name.en}."))
-    if not (kind := next(named, None)):
-        return Assessment(typology=None) if first.startswith(CLEAR) else None
-    groups = (rows for title, rows in worksheet(case).groups().items() if ("Cash" in title) == (kind == "structuring"))
+    said = reading.Report(case, first.partition("\n")[0], EXACT, frozenset()).said
+    decisions = {statement.form for statement in said.get("decision", ())}
+    if decisions != {table.file} or "typology" not in said:
+        return Assessment(typology=None) if decisions == {table.clear} else None
+    kind, sheet = str(said["typology"][0].slots["of"]), worksheet(case)
+    in_cash = tuple(column.just_under for column in sheet.columns)
+    groups = (rows for title, rows in sheet.groups().items() if title.startswith(in_cash) == (kind == "structuring"))
     evidence = tuple(t.id for rows in groups for t in rows)
     return Assessment(typology=kind, evidence=evidence) if evidence else None

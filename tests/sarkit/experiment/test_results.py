@@ -60,10 +60,21 @@ def test_amlworld_is_split_with_nothing_that_gives_the_label_away():
 
 def test_a_stored_experiment_whose_main_run_ended_with_whole_drafts_opens(tmp_path):
     cases = generate_cases(2)
-    write_lines(tmp_path / "test" / "cases.jsonl", (case.to_json() for case in cases))
-    write_drafts(tmp_path / "test" / "triage.grpo.jsonl", cases, map(write_report, cases))
-    ((trained, *_),) = Results(tmp_path).tables()
-    assert trained["Right decisions"].startswith("1.00")
+    write_lines(tmp_path / "runs" / "triage.json", ['{"settings": {"rubric": "strict"}, "seconds": {"grpo": 60}}'])
+    for folder in (tmp_path / "test", tmp_path / "finding"):
+        write_lines(folder / "cases.jsonl", (case.to_json() for case in cases))
+        write_drafts(folder / "triage.grpo.jsonl", cases, map(write_report, cases))
+    stored = Results(tmp_path)
+    assert stored.learning("triage")[0]["Right decisions"].startswith("1.00")
+    assert [(row["With a finding"], row["`exact`"][:4]) for row in stored.learning("draft")] == [("Test cases", "1.00")]
+
+
+def test_the_writers_drafts_do_not_stand_in_for_those_of_a_last_stage_that_is_yet_to_come(tmp_path):
+    cases = generate_cases(2)
+    write_lines(tmp_path / "runs" / "triage.json", ['{"settings": {"teacher": "careless"}}'])
+    write_lines(tmp_path / "finding" / "cases.jsonl", (case.to_json() for case in cases))
+    write_drafts(tmp_path / "finding" / "triage.grpo.jsonl", cases, map(write_report, cases))
+    assert Results(tmp_path).learning("draft") == []
 
 
 def test_a_folder_with_no_results_says_so(tmp_path):

@@ -194,6 +194,8 @@ def test_whole_drafts_have_their_finding_unless_they_must_teach_the_decision(gen
         ("layering", "Decision: File SAR.\nWho", "Cash over"),
         ("layering", "Decision: File SAR. Suspected  .", "Cash over"),
         ("layering", "Hello", "Cash over"),
+        ("layering", "**Decision:** file SAR.  Suspected layering", "Finding: layering."),
+        ("layering", "Decision: No SAR. File SAR. Suspected layering.", "Cash over"),
     ],
 )
 def test_the_models_first_line_becomes_the_finding_whatever_the_label(generated, monkeypatch, kind, first, last_line):
