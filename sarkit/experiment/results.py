@@ -32,10 +32,11 @@ REQUIRED |= {"Period": "period_stated", "Place": "place_stated", "Reason": "reas
 
 
 def drafts_path(folder: Path, weights: Weights) -> Path:
-    """A main run that was stored with no teacher ended with whole drafts."""
+    """A main run that was stored with no teacher had its two GRPO stages in the other order."""
     record = folder.parent / "runs" / f"{weights.run}.json"
-    older = weights == plan.TRAINED and record.exists() and "teacher" not in json.loads(read_text(record))["settings"]
-    return folder / f"{weights.run}.{'grpo' if older else weights.stage}.jsonl"
+    if weights.run == "triage" and record.exists() and "teacher" not in json.loads(read_text(record))["settings"]:
+        weights = {plan.TRAINED: plan.ON_EXACT, plan.ON_EXACT: plan.TRAINED}.get(weights, weights)
+    return folder / f"{weights.run}.{weights.stage}.jsonl"
 
 
 def markdown(table: Table) -> str:

@@ -6,7 +6,6 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import islice
-from math import ceil
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -123,18 +122,18 @@ class _Experiment:
         if name == plan.TRAINED.run:
             return dict(self.common)
         main = self.run(plan.TRAINED.run)
-        parameters = {**self.common, "grpo_steps": ceil(self.settings.grpo_steps / plan.SHORTER), **plan.RUNS[name]}
-        parameters["start_from"] = str(main.last_checkpoint(plan.WARM_START.stage))
+        parameters = {**self.common, **plan.RUNS[name], "start_from": str(main.last_checkpoint(plan.WARM_START.stage))}
+        if not main.settings.verdict_steps:  # some of its whole drafts then had no finding, so these get the same
+            parameters["task"] = main.settings.task
         if name == plan.SECOND_TRAINED.run:
             parameters["seed"] = self.settings.seed + 1
         if name == plan.ON_AMLWORLD.run:
             parameters["train_cases"] = str(self.folder / "amlworld-train.jsonl")
+        if name == plan.BEST_OF.run:
+            parameters["teacher"] = str(_best_samples(main, self.folder / "best-of.jsonl"))
         if name in (plan.BEST_OF.run, plan.CONTROL.run):
-            arm = self.run(plan.ON_EXACT.run)
-            if name == plan.BEST_OF.run:
-                parameters["teacher"] = str(_best_samples(main, arm.settings, self.folder / "best-of.jsonl"))
-            left = _seconds(arm, "grpo") - _sampling_seconds(parameters["teacher"])
-            steps = max(arm.settings.grpo_steps, round(left / fmean(step["seconds"] for step in main.metrics("sft"))))
+            left = _seconds(main, "grpo") - _sampling_seconds(parameters["teacher"])
+            steps = max(main.settings.grpo_steps, round(left / fmean(step["seconds"] for step in main.metrics("sft"))))
             parameters |= {"sft_steps": steps, "sft_learning_rate": self.settings.learning_rate}
         return parameters
 
@@ -166,11 +165,11 @@ def _seconds(run: Run, stage: str) -> float:
     return float(sum(step["seconds"] for step in run.metrics(stage)))
 
 
-def _best_samples(main: Run, settings: Settings, path: Path) -> Path:
+def _best_samples(main: Run, path: Path) -> Path:
     """Rejection sampling: of as many samples as GRPO had, on the same prompts, the best for each."""
     if not path.exists():
         print("best-of: sampling", file=sys.stderr)
-        model, tokenizer = _loaded(main, plan.WARM_START)
+        (model, tokenizer), settings = _loaded(main, plan.WARM_START), main.settings
         rows, began = grpo_rows(run_cases(settings)[0], settings), time.perf_counter()
         size, limit, temperature = settings.num_generations, settings.max_completion_tokens, settings.temperature
         prompts = [row["prompt"] for row in rows for _ in range(size)]

@@ -67,6 +67,7 @@ def test_a_stored_experiment_whose_main_run_ended_with_whole_drafts_opens(tmp_pa
     stored = Results(tmp_path)
     assert stored.learning("triage")[0]["Right decisions"].startswith("1.00")
     assert [(row["With a finding"], row["`exact`"][:4]) for row in stored.learning("draft")] == [("Test cases", "1.00")]
+    assert list(stored.models()) == ["`make run`"]  # it never met `exact`
 
 
 def test_the_writers_drafts_do_not_stand_in_for_those_of_a_last_stage_that_is_yet_to_come(tmp_path):

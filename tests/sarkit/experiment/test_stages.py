@@ -29,24 +29,24 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, run_cells,
 
     results = Results(tmp_path / "out" / "results")
     assert results.parts == list(plan.PARTS)
-    assert [len(results.runs[name]["steps"]) for name in plan.RUNS] == [4, 1, 1, 1, 1, 0, 0, 2]
-    assert [results.runs[name]["settings"]["seed"] for name in plan.RUNS] == [0, 0, 0, 0, 1, 0, 0, 0]
+    assert [len(results.runs[name]["steps"]) for name in plan.RUNS] == [4, 2, 2, 2, 0, 0, 2]
+    assert [results.runs[name]["settings"]["seed"] for name in plan.RUNS] == [0, 0, 0, 1, 0, 0, 0]
     outside_counts = json.loads((results.folder / "amlworld.json").read_text())
     for counts in outside_counts["decisions"].values():  # a draft with no decision counts too
         assert sum(counts[key] for key in ("tp", "fp", "fn", "tn")) == outside_counts["cases"]
     assert (results.folder / "hacking.png").stat().st_size > 10_000
     shared = "".join(path.read_text() for path in results.folder.rglob("*.json*"))
     assert not any(case.id in shared for case in outside)  # others' rows stay out of the results
-    main, control, arm, exact = (
-        Run(tmp_path / "out" / n) for n in ("triage", "triage-control", "on-basic", "on-exact")
-    )
-    grpo, sft = ([step["seconds"] for step in run.metrics(stage)] for run, stage in ((exact, "grpo"), (main, "sft")))
+    main, control, arm = (Run(tmp_path / "out" / name) for name in ("triage", "triage-control", "on-basic"))
+    grpo, sft = ([step["seconds"] for step in main.metrics(stage)] for stage in ("grpo", "sft"))
     assert control.settings.sft_steps == max(len(grpo), round(sum(grpo) / fmean(sft)))
     assert (control.settings.teacher, results.runs["best-of"]["settings"]["teacher"]) == ("careful", "best-of.jsonl")
     basic, strict = (results.runs[name]["settings"] for name in ("on-basic", "on-strict"))
     assert [key for key in basic if basic[key] != strict[key]] == ["rubric"]
-    prompted = [[s["case_id"] for s in run.samples if s["stage"] == "grpo"] for run in (exact, arm)]
-    assert prompted[0] == prompted[1] and exact.settings.grpo_args() == arm.settings.grpo_args()
+    prompted = [[s["case_id"] for s in run.samples if s["stage"] == "grpo"] for run in (main, arm)]
+    assert prompted[0] == prompted[1] and main.settings.grpo_args() == arm.settings.grpo_args()
+    first = [[s["text"] for s in run.samples if (s["stage"], s["step"]) == ("grpo", 1)] for run in (main, arm)]
+    assert first[0] == first[1] != []  # the same weights, prompts and seed, before any reward has acted
     warm, trained = (load_file(f / "adapter_model.safetensors") for f in (main.last_checkpoint("sft"), arm.adapter))
     learnt = [name for name in warm if "lora_B" in name]  # these begin at 0 unless the arm starts from the warm start
     assert sum(abs(warm[n] - trained[n]).sum() for n in learnt) < sum(abs(warm[n]).sum() for n in learnt) / 2
@@ -65,7 +65,7 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, run_cells,
     assert "seed" not in json.loads((tmp_path / "out" / "experiment.json").read_text())["changes"]
     monkeypatch.setitem(plan.RUNS, "on-basic", plan.RUNS["on-basic"] | {"grpo_steps": 3})
     code, _, err = cli(*command)
-    assert code == 2 and "differs from the plan (grpo_steps is 1, not 3)" in err
+    assert code == 2 and "differs from the plan (grpo_steps is 2, not 3)" in err
 
 
 @pytest.mark.parametrize(
