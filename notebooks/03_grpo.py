@@ -219,17 +219,21 @@ stages["warm_start"] = score_stage("warm_start") if run.metrics("sft") or run.me
 # its habits are faults. Watch the reward, not the loss: a group's advantages sum to 0, so a loss near 0 is normal.
 
 # %%
-from reward import trl_reward
+from reward import load_rubric, trl_reward
+from sarkit.training.sentences import credit_sentences
 
 configs = {"grpo": settings.grpo_args(), "verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train))}
+credit = "plain" if settings.credit == "sentence" else settings.credit  # of a whole draft
 if settings.grpo_steps:
     trainer = GRPOTrainer(
         model=model,
         processing_class=tokenizer,
-        reward_funcs=[trl_reward(settings.rubric, observe=run.observe, credit=settings.credit)],
+        reward_funcs=[trl_reward(settings.rubric, observe=run.observe, credit=credit)],
         train_dataset=Dataset.from_list(data.grpo_rows(train, settings)),
         args=GRPOConfig(output_dir=str(run.folder / "grpo"), **configs["grpo"]),
     )
+    if settings.credit == "sentence":
+        credit_sentences(trainer, load_rubric(settings.rubric), settings.gpu)
     fit(trainer)
 stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages["warm_start"]
 
@@ -278,13 +282,11 @@ if len(samples):
     groups = [group for _, group in samples[samples.stage == stage].groupby(["step", "case_id"])]
     group = max(groups, key=lambda group: group.reward.std())
     case = next(case for case in train if case.id == group.case_id.iloc[0])
-    rubrics, credit = (
-        ([VERDICT, FIRST_LINE], "relative") if stage == "verdict" else ([settings.rubric], settings.credit)
-    )
+    rubrics, paid_by = ([VERDICT, FIRST_LINE], "relative") if stage == "verdict" else ([settings.rubric], credit)
     paid, scaled = 0, configs[stage]["scale_rewards"] == "group"
     for rubric in rubrics:
         results = [aml_reward(case, case.assessment, text, rubric) for text in group.text]
-        paid += pd.Series(credited(credit, case.assessment, results))
+        paid += pd.Series(credited(paid_by, case.assessment, results))
     faults = [", ".join(dict.fromkeys(check.related_failure for check in result.failures)) for result in results]
     rows = zip(group.decision, group.reward, paid, group_relative_advantage(paid, scaled), faults, strict=True)
     display(table(dict(zip(["decision", "reward", "paid", "advantage", "faults"], row, strict=True)) for row in rows))
