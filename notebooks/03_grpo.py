@@ -223,43 +223,60 @@ from reward import load_rubric, trl_reward
 from sarkit.training.sentences import credit_sentences
 
 configs = {"grpo": settings.grpo_args(), "verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train))}
+configs["repair"] = settings.repair_args()
 credit = "plain" if settings.credit == "sentence" else settings.credit  # of a whole draft
-if settings.grpo_steps:
+
+
+def train_whole_drafts(stage: str) -> None:
     trainer = GRPOTrainer(
         model=model,
         processing_class=tokenizer,
         reward_funcs=[trl_reward(settings.rubric, observe=run.observe, credit=credit)],
-        train_dataset=Dataset.from_list(data.grpo_rows(train, settings)),
-        args=GRPOConfig(output_dir=str(run.folder / "grpo"), **configs["grpo"]),
+        train_dataset=Dataset.from_list(data.grpo_rows(train, settings, stage)),
+        args=GRPOConfig(output_dir=str(run.folder / stage), **configs[stage]),
     )
     if settings.credit == "sentence":
         credit_sentences(trainer, load_rubric(settings.rubric), settings.gpu)
     fit(trainer)
+
+
+if settings.grpo_steps:
+    train_whole_drafts("grpo")
 stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages["warm_start"]
 
 # %% [markdown]
-# In a whole draft the decision is one token among a hundred, and each rollout is slow to write. So a last stage, named
+# In a whole draft the decision is one token among a hundred, and each rollout is slow to write. So the next stage, named
 # `verdict`, gives no finding, stops each rollout after a line such as `Decision: File SAR. Suspected layering`, and
 # pays only for that line: once for the decision, and once for all of it. Each score is divided by its group's mean
 # (`credit="relative"`), so a rare right answer counts for most. Without that, a model that cannot yet tell the cases
-# apart drifts to one decision for all. The prompt is at first only its last line, and grows from there. In a whole
-# prompt, so small a model would not find the figures that matter.
-#
-# The held-out cases are then written twice: with their findings, and as the stage `triage` without.
+# apart drifts to one decision for all. A third, small reward is for variety: it pays for each possible answer, right
+# or wrong, since one that is no longer sampled can never be learnt. The prompt is at first only its last line, and
+# grows from there. In a whole prompt, so small a model would not find the figures that matter.
 
 # %%
-from sarkit.training.verdict import FIRST_LINE, VERDICT
+from sarkit.training.verdict import FIRST_LINE, VERDICT, variety
 
+rewards = [trl_reward(VERDICT, credit="relative"), trl_reward(FIRST_LINE, run.observe, credit="relative")]
 if settings.verdict_steps:
     trainer = GRPOTrainer(
         model=model,
         processing_class=tokenizer,
-        reward_funcs=[trl_reward(VERDICT, credit="relative"), trl_reward(FIRST_LINE, run.observe, credit="relative")],
+        reward_funcs=[*rewards, variety(train)],
         train_dataset=Dataset.from_list(data.verdict_rows(train, settings)),
         args=GRPOConfig(output_dir=str(run.folder / "verdict"), **configs["verdict"]),
     )
     fit(trainer, one_line=True)
     stages["verdict"] = score_stage("verdict")
+
+# %% [markdown]
+# Those steps pay nothing for the rest of a draft, and so they wear it. The stage `repair` mends that with a few more
+# steps on whole drafts. The held-out cases are then written twice: with their findings, and as `triage` without.
+
+# %%
+if configs["repair"]["max_steps"]:
+    train_whole_drafts("repair")
+    stages["repair"] = score_stage("repair")
+if settings.verdict_steps:
     stages["triage"] = score_stage("triage", settled(model, tokenizer, held_out, settings))
 
 # %% [markdown]
@@ -283,7 +300,8 @@ if len(samples):
     group = max(groups, key=lambda group: group.reward.std())
     case = next(case for case in train if case.id == group.case_id.iloc[0])
     rubrics, paid_by = ([VERDICT, FIRST_LINE], "relative") if stage == "verdict" else ([settings.rubric], credit)
-    paid, scaled = 0, configs[stage]["scale_rewards"] == "group"
+    paid = pd.Series(variety(train)(group.text, group.case_id)) if stage == "verdict" else 0
+    scaled = configs[stage]["scale_rewards"] == "group"
     for rubric in rubrics:
         results = [aml_reward(case, case.assessment, text, rubric) for text in group.text]
         paid += pd.Series(credited(paid_by, case.assessment, results))
@@ -293,7 +311,7 @@ if len(samples):
     print(f"advantage = (paid - {paid.mean():.3f})" + (f" / {paid.std():.3f}, the mean and the deviation" * scaled))
 
 # %% [markdown]
-# The first plot is the warm start's loss. The others follow both GRPO stages, the second after the first: the score,
+# The first plot is the warm start's loss. The others follow the GRPO stages, one after another: the score,
 # the share of right decisions, the share of groups that tie, a rollout's tokens, and the entropy of a token. A step
 # has few cases, so the curves jump. Ties should rise and entropy fall as the model grows sure of itself. On a
 # GPU, Unsloth logs no entropy, and that plot stays empty.

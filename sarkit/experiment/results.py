@@ -32,7 +32,7 @@ REQUIRED |= {"Period": "period_stated", "Place": "place_stated", "Reason": "reas
 
 
 def drafts_path(folder: Path, weights: Weights) -> Path:
-    """A main run that was stored with no teacher had its two GRPO stages in the other order."""
+    """A main run that was stored with no teacher ended with `grpo`, and never met `exact`."""
     record = folder.parent / "runs" / f"{weights.run}.json"
     if weights.run == "triage" and record.exists() and "teacher" not in json.loads(read_text(record))["settings"]:
         weights = {plan.TRAINED: plan.ON_EXACT, plan.ON_EXACT: plan.TRAINED}.get(weights, weights)
@@ -179,9 +179,9 @@ class Results:
         return [{"AMLworld": name} | _decisions(**counts) for name, counts in decisions.items()]
 
     def minutes(self) -> Table:
-        titles = {"sampling": "Sampling", "sft": "Supervised", "grpo": "GRPO, whole", "verdict": "GRPO, first line"}
+        stages = ("sampling", "sft", "grpo", "verdict", "repair")
         return [
-            {"Run": f"`{name}`"} | {title: f"{run['seconds'].get(key, 0) / 60:.0f}" for key, title in titles.items()}
+            {"Run": f"`{name}`"} | {f"`{stage}`": f"{run['seconds'].get(stage, 0) / 60:.0f}" for stage in stages}
             for name, run in self.runs.items()
         ]
 

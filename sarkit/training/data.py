@@ -19,6 +19,7 @@ from sarkit.datasets.splits import split_cases
 from sarkit.files import load_drafts
 from sarkit.training import chat, machine
 from sarkit.training.profiles import Settings
+from sarkit.training.verdict import first_lines
 
 TokenRow = dict[str, list[int]]
 ALL_FORMS_FROM, GROWS_FROM, WHOLE_FROM = 0.4, 0.5, 0.95  # of the steps on the first line
@@ -74,7 +75,7 @@ def _with_tasks(cases: Sequence[Case], settings: Settings, stage: str, count: in
     tasks: list[tuple[Case, Task]] = []
     for index, case in enumerate(balanced(cases, settings.seed, stage)[:count]):
         left_out = {t.id for t in selection(case, settings.task, settings.other_rows)[2]}
-        its_turn = index // 2 % TRIAGE_EVERY > 0 or (stage == "grpo" and settings.verdict_steps)
+        its_turn = index // 2 % TRIAGE_EVERY > 0 or (stage != "sft" and settings.verdict_steps)
         tasks.append((case, "draft" if its_turn or left_out.intersection(case.label().evidence) else settings.task))
     return tasks
 
@@ -136,17 +137,15 @@ def verdict_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, An
     return rows
 
 
-def grpo_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Any]]:
-    """For GRPO on whole drafts. Where a later stage teaches the decision, each has its finding."""
-    tasks = _with_tasks(cases, settings, "grpo", settings.grpo_steps * settings.prompts_per_step)
+def grpo_rows(cases: Sequence[Case], settings: Settings, stage: str = "grpo") -> list[dict[str, Any]]:
+    """For GRPO on whole drafts. Where another stage teaches the decision, each has its finding."""
+    tasks = _with_tasks(cases, settings, stage, settings.grpo_steps * settings.prompts_per_step)
     return [row for case, task in tasks for row in training_rows([case], task, other_rows=settings.other_rows)]
 
 
 def verdict_tokens(tokenizer: Any, cases: Sequence[Case] = ()) -> int:
     """How long a rollout must be to hold either verdict and, after it, the typology of any of these cases."""
-    kinds = {case.label().typology: case for case in cases}
-    firsts = [write_report(case).partition("\n")[0].removesuffix(".") for case in kinds.values()]
-    return max(len(_encoded(tokenizer, text)) for text in (FILE, CLEAR, *firsts))
+    return max(len(_encoded(tokenizer, text)) for text in (FILE, CLEAR, *first_lines(cases)))
 
 
 def _encoded(tokenizer: Any, text: str) -> list[int]:

@@ -58,5 +58,7 @@ def left_packed(batch: dict[str, Any]) -> dict[str, Any]:
     pads = (batch["prompt_mask"] == 0).sum(1).tolist()
     logged = [batch[name] for name in ("old_per_token_logps", "ref_per_token_logps") if batch.get(name) is not None]
     most = logged[0].size(1) - batch["advantages"].size(1) if logged else max(pads)
-    moved = [torch.nn.functional.pad(row, (most - pad, pad)) for row, pad in zip(batch["advantages"], pads, strict=True)]
+    moved = [
+        torch.nn.functional.pad(row, (most - pad, pad)) for row, pad in zip(batch["advantages"], pads, strict=True)
+    ]
     return batch | {"advantages": torch.stack(moved)}
