@@ -245,8 +245,8 @@ if settings.grpo_steps:
 stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages["warm_start"]
 
 # %% [markdown]
-# In a whole draft the decision is one token among a hundred, and each rollout is slow to write. So the next stage, named
-# `verdict`, gives no finding, stops each rollout after a line such as `Decision: File SAR. Suspected layering`, and
+# In a whole draft the decision is one token among a hundred, and each rollout is slow to write. So the stage
+# `verdict` gives no finding, stops each rollout after a line such as `Decision: File SAR. Suspected layering`, and
 # pays only for that line: once for the decision, and once for all of it. Each score is divided by its group's mean
 # (`credit="relative"`), so a rare right answer counts for most. Without that, a model that cannot yet tell the cases
 # apart drifts to one decision for all. A third, small reward is for variety: it pays for each possible answer, right

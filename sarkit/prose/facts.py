@@ -4,13 +4,13 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from reward.figures import Thresholds
 from sarkit.prose.draft import Draft
 from sarkit.prose.draft.claims import Clause, Every, Figure, Row, Time
 from sarkit.prose.draft.mentions import Date, Day, Sentence
 from sarkit.prose.draft.reader import read_clauses
 from sarkit.prose.ledger import Group, Ledger
 from sarkit.prose.ledger.context import Context
-from sarkit.prose.ledger.flags import Thresholds
 from sarkit.prose.ledger.outcomes import Claim
 from sarkit.prose.ledger.tieout import tie_out
 from sarkit.prose.ledger.values import is_exact

@@ -1,15 +1,12 @@
 """The test of each red flag on a set of rows. `sarkit.prose.draft.reasons` has the phrases that name them."""
 
-import datetime as dt
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from decimal import Decimal
 
+from reward.figures import NEAR, SOON, USUAL_THRESHOLD, Thresholds
 from sarkit.prose.ledger.index import Group
 
-Thresholds = Mapping[str, Sequence[Decimal]]
-NEAR = Decimal("0.8")  # of a threshold
-SOON = dt.timedelta(7)
 UNLIKE = Decimal("1.5")  # times the expected month
 
 
@@ -18,7 +15,7 @@ def near_threshold(rows: Group, thresholds: Thresholds) -> Group:
     parts = [
         rows.subset(t for t in part.transactions if limit * NEAR <= t.amount < limit)
         for currency, part in rows.by("currency").items()
-        for limit in thresholds.get(str(currency), (Decimal(10_000),))
+        for limit in thresholds.get(str(currency), (USUAL_THRESHOLD,))
     ]
     return max(parts, key=len, default=rows)
 

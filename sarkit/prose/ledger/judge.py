@@ -14,11 +14,12 @@ from functools import partial
 from statistics import median
 from typing import Literal, NamedTuple
 
+from reward.figures import Thresholds
 from reward.text import words
 from sarkit.prose.draft.claims import ALL, Every, Figure, Flag, Gap, Period, Query, Quoted, Row, Share, Time, Value
 from sarkit.prose.draft.mentions import Day
 from sarkit.prose.ledger import measures
-from sarkit.prose.ledger.flags import Thresholds, shows
+from sarkit.prose.ledger.flags import shows
 from sarkit.prose.ledger.index import Group, Ledger
 from sarkit.prose.ledger.measures import Candidates
 from sarkit.prose.ledger.values import fits, in_currency, quotient

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice, pairwise
 
+from reward.figures import Thresholds
 from sarkit.prose.draft.claims import Gap, Rows, Share, Time
-from sarkit.prose.ledger.flags import Thresholds, lags
+from sarkit.prose.ledger.flags import lags
 from sarkit.prose.ledger.index import Group, Ledger
 from sarkit.prose.ledger.values import difference, quotient
 

@@ -9,8 +9,8 @@ from decimal import Decimal
 from itertools import accumulate, combinations, islice
 from typing import NamedTuple
 
+from reward.figures import Thresholds
 from sarkit.prose.draft.claims import ALL, Clause, Figure, OfRows, Query, Quoted, Rows, Side, Statement, Value
-from sarkit.prose.ledger.flags import Thresholds
 from sarkit.prose.ledger.index import Group, Ledger
 from sarkit.prose.ledger.judge import Ruling, judge
 from sarkit.prose.ledger.values import fits

@@ -8,11 +8,11 @@ from collections.abc import Container, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
+from reward.figures import Thresholds
 from sarkit.prose.draft.claims import ALL, Clause, Figure, Flag, OfRows, Period, Query, Row
 from sarkit.prose.draft.mentions import Mention, Sentence
 from sarkit.prose.ledger.context import Context, Entry, distinct
 from sarkit.prose.ledger.doubts import OF_THE_CASE, weigh
-from sarkit.prose.ledger.flags import Thresholds
 from sarkit.prose.ledger.index import Group, Ledger
 from sarkit.prose.ledger.outcomes import Claim, of_qualifier, of_statement
 from sarkit.prose.ledger.qualifiers import judge_qualifier

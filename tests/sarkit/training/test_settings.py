@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from reward import Assessment, InputError, aml_reward, binary_eval, write_report
+from reward import Assessment, InputError, aml_reward, binary_eval, group_relative_advantage, trl_reward, write_report
 from reward.files import parse_case
 from sarkit.datasets.generator import generate_cases
 from sarkit.files import write_drafts
@@ -14,7 +14,7 @@ from sarkit.training.data import balanced, grpo_rows, lessons, prompt_for, run_c
 from sarkit.training.monitor import collapse, warning_signs
 from sarkit.training.profiles import PROFILES, choose_settings, notebook_settings, profile_settings
 from sarkit.training.runs import WHOLE, Run
-from sarkit.training.verdict import FIRST_LINE, VERDICT
+from sarkit.training.verdict import FIRST_LINE, VERDICT, variety
 
 
 @pytest.fixture(autouse=True)
@@ -172,6 +172,35 @@ def test_a_run_of_the_second_release_keeps_its_prompt(cafe, tmp_path):
         "Passed on, against the profile's month: 0%.",
         "Finding: structuring.",
     ]
+
+
+def test_each_possible_first_line_is_paid_the_same_sum_however_rare_it_is(generated):
+    usual, rare = "Decision: File SAR. Suspected layering.\n", "Decision: File SAR. Suspected money mule"
+    impossible = ["Decision: File SAR. Suspected fan-in.", "Decision: No SAR. File SAR.", ""]
+    texts = [*[usual] * 5, rare, "Decision: No SAR.\nWho: x", *impossible, usual, rare]
+    messages = [[{"role": "assistant", "content": text}] for text in texts]
+    paid = variety(generated)(completions=messages, case=["first"] * 10 + ["second"] * 2, prompts=None)
+    assert paid == pytest.approx([0.2] * 5 + [1, 1, 0, 0, 0] + [0.2, 0.2])
+
+
+def test_variety_brings_back_an_answer_that_the_model_has_all_but_dropped(generated):
+    """On a normal case, where that answer is wrong. Once it is common, it is pushed down again."""
+    case = next(case for case in generated if not case.label().suspicious)
+
+    def advantage_of_the_wrong_answer(count):
+        texts = ["Decision: File SAR. Suspected structuring."] * count + ["Decision: No SAR."] * (48 - count)
+        rewards = [*(trl_reward(rubric, credit="relative") for rubric in (VERDICT, FIRST_LINE)), variety(generated)]
+        paid = [sum(parts) for parts in zip(*(reward(texts, [case.to_json()] * 48) for reward in rewards), strict=True)]
+        return group_relative_advantage(paid, scale=False)[0]
+
+    assert advantage_of_the_wrong_answer(1) > 0 > advantage_of_the_wrong_answer(4)
+
+
+def test_only_a_run_with_both_grpo_stages_is_repaired_and_on_other_cases(generated):
+    runs = [{}, {"grpo_steps": 2}, {"grpo_steps": 0}, {"verdict_steps": 0}, {"task": "draft"}]
+    assert [profile_settings("cpu", **changes).repair_args()["max_steps"] for changes in runs] == [12, 1, 0, 0, 0]
+    first, again = (grpo_rows(generated, profile_settings("cpu", grpo_steps=6), stage) for stage in ("grpo", "repair"))
+    assert first != again and all("\nFinding: " in row["prompt"][1]["content"] for row in again)
 
 
 def test_whole_drafts_have_their_finding_unless_they_must_teach_the_decision(generated):
