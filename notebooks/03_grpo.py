@@ -219,24 +219,20 @@ stages["warm_start"] = score_stage("warm_start") if run.metrics("sft") or run.me
 # its habits are faults. Watch the reward, not the loss: a group's advantages sum to 0, so a loss near 0 is normal.
 
 # %%
-from reward import load_rubric, trl_reward
-from sarkit.training.sentences import credit_sentences
+from reward import trl_reward
 
 configs = {"grpo": settings.grpo_args(), "verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train))}
 configs["repair"] = settings.repair_args()
-credit = "plain" if settings.credit == "sentence" else settings.credit  # of a whole draft
 
 
 def train_whole_drafts(stage: str) -> None:
     trainer = GRPOTrainer(
         model=model,
         processing_class=tokenizer,
-        reward_funcs=[trl_reward(settings.rubric, observe=run.observe, credit=credit)],
+        reward_funcs=[trl_reward(settings.rubric, observe=run.observe, credit=settings.credit)],
         train_dataset=Dataset.from_list(data.grpo_rows(train, settings, stage)),
         args=GRPOConfig(output_dir=str(run.folder / stage), **configs[stage]),
     )
-    if settings.credit == "sentence":
-        credit_sentences(trainer, load_rubric(settings.rubric), settings.gpu)
     fit(trainer)
 
 
@@ -299,12 +295,13 @@ if len(samples):
     groups = [group for _, group in samples[samples.stage == stage].groupby(["step", "case_id"])]
     group = max(groups, key=lambda group: group.reward.std())
     case = next(case for case in train if case.id == group.case_id.iloc[0])
-    rubrics, paid_by = ([VERDICT, FIRST_LINE], "relative") if stage == "verdict" else ([settings.rubric], credit)
-    paid = pd.Series(variety(train)(group.text, group.case_id)) if stage == "verdict" else 0
+    rubrics, credit, paid = [settings.rubric], settings.credit, 0
+    if stage == "verdict":
+        rubrics, credit, paid = [VERDICT, FIRST_LINE], "relative", pd.Series(variety(train)(group.text, group.case_id))
     scaled = configs[stage]["scale_rewards"] == "group"
     for rubric in rubrics:
         results = [aml_reward(case, case.assessment, text, rubric) for text in group.text]
-        paid += pd.Series(credited(paid_by, case.assessment, results))
+        paid += pd.Series(credited(credit, case.assessment, results))
     faults = [", ".join(dict.fromkeys(check.related_failure for check in result.failures)) for result in results]
     rows = zip(group.decision, group.reward, paid, group_relative_advantage(paid, scaled), faults, strict=True)
     display(table(dict(zip(["decision", "reward", "paid", "advantage", "faults"], row, strict=True)) for row in rows))

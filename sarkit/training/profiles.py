@@ -11,7 +11,6 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from reward.case import InputError, Record
 from reward.files import validated
-from reward.rubric import load_rubric
 from reward.rubric.groups import Credit
 from sarkit.datasets.prompts import Task
 from sarkit.notebook import parameters
@@ -54,7 +53,7 @@ class Settings(Record):
     prompts_per_step: PositiveInt = 2
     num_generations: int = Field(8, ge=2)
     learning_rate: PositiveFloat = 3e-4
-    credit: Credit | Literal["sentence"] = "plain"
+    credit: Credit = "plain"
     beta: NonNegativeFloat = 0.0
     temperature: PositiveFloat = 1.0
     scale_rewards: Literal["group", "batch", "none"] = "group"
@@ -225,8 +224,6 @@ def profile_settings(profile: str, gpu: bool | None = None, **changes: Any) -> S
     settings = validated(Settings, record, "parameters")
     if (settings.use_vllm or settings.load_in_4bit) and not settings.gpu:
         raise InputError("parameters: use_vllm and load_in_4bit need a GPU; leave them unset")
-    if settings.credit == "sentence" and not load_rubric(settings.rubric).forms:
-        raise InputError("parameters: sentence credit needs the rubric exact, or one made from it")
     return settings
 
 

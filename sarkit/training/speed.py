@@ -10,6 +10,7 @@ stock path. On a GPU, Unsloth has its own kernels, and this module is not used.
 import ctypes
 import math
 import platform
+from collections import Counter
 from copy import copy
 from typing import Any
 
@@ -107,14 +108,14 @@ class _Steps:
 
 def regrouped(batches: list[Batch]) -> list[Batch]:
     """As many batches, some of them empty, whose losses have the same sum. Each loss is a mean over its own tokens."""
-    weights, found = dict[Row, Any](), dict[Row, list[Any]]()
+    weights, found = Counter[Row](), dict[Row, list[Any]]()
     for batch in batches:
         tokens = batch["completion_mask"].sum().item()
-        for advantage, *parts in zip(batch["advantages"], *(batch[name] for name in PARTS), strict=True):
+        for advantage, *parts in zip(batch["advantages"].tolist(), *(batch[name] for name in PARTS), strict=True):
             prompt, in_prompt, completion, in_completion = parts
-            if advantage.abs().max() > 1e-6 and in_completion.any():  # one for the draft, or one for each token
+            if abs(advantage) > 1e-6 and in_completion.any():
                 row = (*prompt[in_prompt.bool()].tolist(), *completion[in_completion.bool()].tolist())
-                weights[row] = weights.get(row, 0) + advantage / tokens
+                weights[row] += advantage / tokens
                 found[row] = parts
     rows = sorted(weights)  # so that those which begin alike come together
     count = min(len(batches), math.ceil(Tree(rows).size / TOKENS_A_BATCH)) if rows else 0
@@ -122,5 +123,5 @@ def regrouped(batches: list[Batch]) -> list[Batch]:
     for index, batch in enumerate(merged[:count]):
         if some := rows[index * len(rows) // count : (index + 1) * len(rows) // count]:
             batch.update({name: torch.stack([found[row][at] for row in some]) for at, name in enumerate(PARTS)})
-            batch["advantages"] = torch.stack([weights[row] for row in some]) * batch["completion_mask"].sum()
+            batch["advantages"] = torch.tensor([weights[row] for row in some]) * batch["completion_mask"].sum()
     return merged
