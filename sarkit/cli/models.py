@@ -68,9 +68,7 @@ def export(
 
 
 def experiment(
-    out: Annotated[Path, Option(help="The experiment's folder. Finished stages in it are skipped.")] = Path(
-        "runs/experiment"
-    ),
+    out: Annotated[Path, Option(help="Its folder. Finished stages in it are skipped.")] = Path("runs/experiment"),
     only: Annotated[list[str] | None, Option(metavar="PART", help=f"{', '.join(PARTS)}; by default, all.")] = None,
     amlworld: Annotated[Path | None, Option(metavar="CASES", help="Imported AMLworld cases, to decide too.")] = None,
     change: Annotated[

@@ -158,12 +158,8 @@ def reason_given(context: Context) -> Finding | None:
         return None
     body = list(_body(context))
     cited = {s.passage.block for s in body if s.anchors} & {s.passage.block for s in body if s.amounts}
-    words = {
-        word
-        for sentence in body
-        if "who" not in sentence.passage.sections or sentence.anchors
-        for word in _own_words(sentence)
-    }
+    reasoning = (sentence for sentence in body if "who" not in sentence.passage.sections or sentence.anchors)
+    words = {word for sentence in reasoning for word in _own_words(sentence)}
     reasoned = cited and any(s.dates for s in body) and len(words - {"decision", "no", "sar"}) >= SUBSTANCE
     if not reasoned:
         return Finding(0, "no reason that cites a transaction with its date and amount")

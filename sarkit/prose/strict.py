@@ -72,10 +72,8 @@ def all_supported(context: Context) -> Finding:
 def right_decision(context: Context) -> Finding:
     """Without this, reporting every customer is free."""
     wanted, given = "file" if context.assessment.suspicious else "clear", context.draft.decision
-    said = DECISIONS[given]
-    return Finding.of(
-        given == wanted, f"the draft {said}, and the case is {'suspicious' if wanted == 'file' else 'normal'}"
-    )
+    truth = "suspicious" if wanted == "file" else "normal"
+    return Finding.of(given == wanted, f"the draft {DECISIONS[given]}, and the case is {truth}")
 
 
 def decision_is_true(context: Context) -> Finding:
@@ -109,11 +107,8 @@ def _typology_mentions(context: Context) -> list[tuple[Sentence, Term]]:
     found = [(s, term) for s in context.draft.sentences for term in s.terms if term.kind.endswith("typology")]
     everyday = {term.value for sentence, term in found if not stance.meant_as_typology(sentence, term)}
     accepted = context.assessment.accepted
-    return [
-        (s, t)
-        for s, t in found
-        if stance.meant_as_typology(s, t) or t.value in accepted or len(everyday - accepted) > 1
-    ]
+    is_a_spray = len(everyday - accepted) > 1
+    return [(s, t) for s, t in found if stance.meant_as_typology(s, t) or t.value in accepted or is_a_spray]
 
 
 def right_typology(context: Context) -> Finding:
@@ -138,9 +133,8 @@ def evidence_recall(context: Context) -> Finding | None:
         return None
     cited = _cited(context)
     missing = [t.id for t in context.evidence.transactions if t.id not in cited or t.id not in context.facts.reported]
-    return Finding.of(
-        1 - len(missing) / len(context.evidence), f"not cited as suspicious with a true figure: {first_few(missing)}"
-    )
+    recall = 1 - len(missing) / len(context.evidence)
+    return Finding.of(recall, f"not cited as suspicious with a true figure: {first_few(missing)}")
 
 
 def evidence_precision(context: Context) -> Finding | None:
@@ -149,10 +143,8 @@ def evidence_precision(context: Context) -> Finding | None:
         return None
     evidence = context.evidence.ids
     innocent = sorted(context.facts.reported - evidence)
-    return Finding.of(
-        len(evidence) / (len(evidence) + len(innocent)),
-        f"innocent, yet cited with no clearing phrase: {first_few(innocent)}",
-    )
+    precision = len(evidence) / (len(evidence) + len(innocent))
+    return Finding.of(precision, f"innocent, yet cited with no clearing phrase: {first_few(innocent)}")
 
 
 def disclosure(context: Context) -> Finding:

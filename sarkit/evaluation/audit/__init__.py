@@ -98,11 +98,7 @@ def audit(
 
     faults = {name: lowered(edit) for name, edit in FAULTS.items()}
     rewordings = {name: lowered(edit) for name, edit in harmless.items()}
-    groups = [
-        [(case, _spoilt(text, case, rng, index % 3)) for index in range(GROUP_SIZE)]
-        for case, text, _ in references[:100]
-    ]
-    drafts = [draft for group in groups for draft in group]
+    drafts = [(case, _spoilt(text, case, rng, n % 3)) for case, text, _ in references[:100] for n in range(GROUP_SIZE)]
     scores = [score(*draft) for draft in drafts]
     gains = [
         score(case, "\n".join([text, *PADDING])) - before for (case, text), before in zip(drafts, scores, strict=True)

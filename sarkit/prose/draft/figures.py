@@ -74,12 +74,8 @@ def _readings(clause: Clause, piece: Piece, amount: Number, value: Value, cues: 
     """`many` says that the piece counts several rows."""
     rows, sentence = clause.rows, piece.sentence
     bare = value._replace(relation="=") if value.is_bound else value
-    row, total, every, threshold = (
-        Row(rows, value),
-        Figure("sum", rows, value),
-        Every(rows, value),
-        Quoted("threshold", bare),
-    )
+    row, total, every = Row(rows, value), Figure("sum", rows, value), Every(rows, value)
+    threshold = Quoted("threshold", bare)
     rate = [Quoted("yearly profile" if "year" in cues else "monthly profile", bare)] if cues & RATES else []
     if "profile" in cues and not rows.ids:  # but see "on this profile, the $96,820 wire"
         return [Quoted("profile", bare), *rate, *([row] if amount.lead.endswith("the ") and clause.flows else [])]
@@ -140,12 +136,8 @@ def count_statements(clause: Clause, piece: Piece, count: Number) -> list[Statem
     described = not all(is_filler(m.lead) for m in piece.mentions[piece.mentions.index(count) + 1 :][:2])
     is_of_some = is_of_some or described or (not narrowed and (count.partial or count.of in ("", "place")))
     is_told = any(n.kind == "amount" and (piece.is_plain or not value_of(n).is_bound) for n in piece.numbers)
-    if (
-        ((is_of_some or with_amount) and not is_told)
-        or count.until
-        or count.of == "occasions"
-        or is_negated(piece, count)
-    ):
+    may_be_more = (is_of_some or with_amount) and not is_told
+    if may_be_more or count.until or count.of == "occasions" or is_negated(piece, count):
         readings += [Figure(op, rows, Value(count.value, ">=")) for op in ops]
     flows = bool(piece.kinds & FLOW or piece.values & TRANSACTIONS)
     vague = not (flows or with_amount or count.of == "place") or not (count.of or narrowed or with_amount)

@@ -17,8 +17,7 @@ FIRM_BREAK = re.compile(
     r"[;。占但]|其中|随后|分别|\b(?:but|yet|while|whereas|followed|accompanied by|preceded by|funded|funding|financed"
     r"|includ(?:ing|ed|es)|of (?:which|whom)|consisting|compris\w+|up of|compared|versus|vs|against|because|although"
     r"|though|before|after|then|which|who|where|when|that|so|despite|unlike|rather|apart from|except|besides|offset"
-    r"|plus"
-    r"|among|split (?:between|over)|as the|to (?:fund|pay|buy|cover|avoid|evade))\b"
+    r"|plus|among|split (?:between|over)|as the|to (?:fund|pay|buy|cover|avoid|evade))\b"
 )
 AND_BREAK = re.compile(r"\b(?:and|or|with)\b|[并又和及]")
 COMMA_BREAK = re.compile(r"[,:|(—–、]| - ")

@@ -3,6 +3,8 @@
 import re
 from decimal import Decimal
 
+from reward import figures
+
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 ENGLISH = {word: n for n, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())} | {
@@ -11,15 +13,7 @@ ENGLISH = {word: n for n, word in enumerate(f"{_SMALL} seventeen eighteen ninete
 CHINESE = {char: n for row in ("零一二三四五六七八九", "〇壹贰叁肆伍陆柒捌玖") for n, char in enumerate(row)}
 CHINESE["两"] = 2
 MULTIPLIERS = {"hundred": 100, "十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
-SCALES = {
-    "thousand": 10**3,
-    "lakh": 10**5,
-    "million": 10**6,
-    "crore": 10**7,
-    "billion": 10**9,
-    "万": 10**4,
-    "亿": 10**8,
-}
+SCALES = {name: 10 ** figures.SCALES[name] for name in "thousand lakh million crore billion 万 亿".split()}
 
 _WORD = "(?:" + "|".join(sorted(ENGLISH, key=len, reverse=True)) + ")"
 _BIG = "(?:hundred|thousand|lakh|million|crore|billion)"

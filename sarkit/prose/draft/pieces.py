@@ -98,10 +98,8 @@ def _begins_after_comma(mentions: Mentions, index: int, had: set[str], has_figur
         return has_figure or has_action
     if "count" in had and "amount" not in had and ":" in mention.lead:  # three branches:| Elm
         return mention.kind != "op"
-    coming = {
-        mention.kind,
-        *(m.kind for m in takewhile(lambda m: not strength(m.lead), mentions[index + 1 : index + 8])),
-    }
+    unbroken = takewhile(lambda m: not strength(m.lead), mentions[index + 1 : index + 8])
+    coming = {m.kind for m in (mention, *unbroken)}
     if coming & VERBS and has_action and "|" not in mention.lead:
         return "amount" in had or not has_figure or bool(had & VERBS)
     return (has_figure or "anchor" in had) and len(coming) > 1 and bool(coming & had & {"date", "anchor"})

@@ -57,9 +57,8 @@ def shares(claim: Share, whole: Rows, ledger: Ledger, own: Group | None, nearby:
     named, of = ledger.select(claim.part), ledger.select(whole)
     parts = _with_ways([own & of or own if own else named & of if any(claim.part) else None])
     for part in parts or _with_ways([rows & named for rows in nearby[:NEAREST]]):
-        for rows in _with_ways([of if any(whole) else None, *(rows & of for rows in nearby), of])[
-            : 3 if any(whole) else 8
-        ]:
+        wholes = _with_ways([of if any(whole) else None, *(rows & of for rows in nearby), of])
+        for rows in wholes[: 3 if any(whole) else 8]:
             if rows != part and not (part & rows and part - rows):  # a part of it, or what became of it
                 totals = ((total, rows.sums[c]) for c, total in part.sums.items() if rows.sums.get(c))
                 yield from ((quotient(*pair), part | rows) for pair in totals)
@@ -77,11 +76,8 @@ def durations(claim: Time, own: Group | None, nearby: Sequence[Group]) -> Candid
     """In the claim's unit. Days may be counted with or without the first, or as business days."""
     unit, is_a_set = DAYS[claim.unit], own is not None and len(own) > 1
     if claim.op != "lag":
-        for rows in (
-            [own]
-            if own and is_a_set
-            else [rows for rows in nearby if len(rows) > 1][: 2 if claim.value.is_bound else 6]
-        ):
+        sets = [rows for rows in nearby if len(rows) > 1][: 2 if claim.value.is_bound else 6]
+        for rows in [own] if own and is_a_set else sets:
             first, length = rows.span[0], (rows.span[1] - rows.span[0]).days
             weekdays = sum((first.weekday() + n) % 7 < 5 for n in range(length + 1)) if unit == 1 else length
             yield from ((days / unit, rows) for days in (length + 1, length, weekdays))
@@ -103,7 +99,6 @@ def _lags(claim: Time, own: Group | None, nearby: Sequence[Group]) -> Iterator[t
     for rows in [own or nearby[0], *nearby[:NEAREST]] if claim.op == "lag" and nearby else ():
         yield from (((b - a).days, rows) for a, b in (rows.span, *pairwise(rows.days)) if a != b)
     if claim.op == "lag" and nearby:  # three months after the account was opened
-        months = (
-            dt.date(day.year, day.month, 15) for day in nearby[0].ledger.quoted_days if day.year and 0 < day.month < 13
-        )
+        quoted = nearby[0].ledger.quoted_days
+        months = (dt.date(day.year, day.month, 15) for day in quoted if day.year and 0 < day.month < 13)
         yield from (((nearby[0].span[0] - month).days, nearby[0]) for month in months)

@@ -46,15 +46,10 @@ def tie_out(
         found = [(entry, claim) for entry in stretch for claim in _claims(entry, context, thresholds, cleared)]
         for entry, claim in found:
             view, said = entry.reading.view, claim.query.rows if isinstance(claim.query, OfRows) else entry.clause.rows
-            claim.said, claim.among = (
-                said.joined([view.given]),
-                view.among or "rows that it does not name" * view.guessed,
-            )
-            if (
-                claim.status == "contradicted"
-                and claim.op not in ("profile", *OF_THE_CASE)
-                and _is_beyond(entry, ledger)
-            ):
+            claim.said = said.joined([view.given])
+            claim.among = view.among or "rows that it does not name" * view.guessed
+            is_of_rows = claim.op not in ("profile", *OF_THE_CASE)
+            if claim.status == "contradicted" and is_of_rows and _is_beyond(entry, ledger):
                 claim.status = "unsupported"
         weigh(found)
         claims += [claim for _, claim in found]
