@@ -15,7 +15,7 @@ _TYPOLOGY = Check("typology_right", "verdict", right_typology, "wrong_typology",
 VERDICT = Rubric("verdict", "2", (_DECISION,), {"verdict": 1}, forms=FORMS)
 # Pay both. Under this one alone a filing seldom earns anything, and the model comes to clear every case.
 FIRST_LINE = Rubric("first_line", "1", (_DECISION, _TYPOLOGY), {"verdict": 1}, forms=FORMS)
-VARIETY = 0.1  # under relative credit, the right answer gets 1 from each of those two
+VARIETY = 0.1  # under relative credit, each of those two pays 1 in the mean
 
 
 def first_lines(cases: Sequence[Case]) -> set[str]:
