@@ -147,11 +147,11 @@ class Settings(Record):
             "gradient_accumulation_steps": self.verdict_prompts,
             "max_completion_length": tokens,
             "learning_rate": self.verdict_learning_rate,
-            "warmup_steps": self.verdict_steps // 4,  # the first swings are the widest, and can lose an answer
+            "warmup_steps": self.verdict_steps // 10,
             "max_grad_norm": 0.02,  # always reached, or the first steps' large gradients would slow Adam to the end
             "lr_scheduler_type": "polynomial",
             "lr_scheduler_kwargs": {"power": 0.5},  # it falls late, since the last steps are the hardest
-            "adam_beta1": 0.7,  # more momentum overshoots into one answer for all, and less swings without learning
+            "adam_beta1": 0.5,  # more momentum outweighs a new gradient, and overshoots until an answer is lost
             "temperature": 1.0,
             "scale_rewards": "none",
         }
