@@ -197,9 +197,9 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 from sarkit.training.speed import speed_up
 
 
-def fit(trainer: SFTTrainer | GRPOTrainer, one_line: bool = False) -> None:
+def fit(trainer: SFTTrainer | GRPOTrainer, **options: object) -> None:
     if settings.fast_cpu and not settings.gpu:
-        speed_up(trainer, one_line)  # the same gradients, with what rows share computed once
+        speed_up(trainer, **options)  # the same gradients, with what rows share computed once
     run.train(trainer)  # trainer.train(), from the last checkpoint
 
 
@@ -246,11 +246,12 @@ stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages["warm_st
 # pays only for that line: once for the decision, and once for all of it. Each score is divided by its group's mean
 # (`credit="relative"`), so a rare right answer counts for most. Without that, a model that cannot yet tell the cases
 # apart drifts to one decision for all. A third, small reward is for variety: it pays for each possible answer, right
-# or wrong, since one that is no longer sampled can never be learnt. The prompt is at first only its last line, and
-# grows from there. In a whole prompt, so small a model would not find the figures that matter.
+# or wrong, since one that is no longer sampled can never be learnt. On a CPU, a group that lacks an answer is also
+# given one rollout of it to score. The prompt is at first only its last line, and grows from there. In a whole prompt,
+# so small a model would not find the figures that matter.
 
 # %%
-from sarkit.training.verdict import FIRST_LINE, VERDICT, variety
+from sarkit.training.verdict import FIRST_LINE, VERDICT, first_lines, variety
 
 rewards = [trl_reward(VERDICT, credit="relative"), trl_reward(FIRST_LINE, run.observe, credit="relative")]
 if settings.verdict_steps:
@@ -261,7 +262,7 @@ if settings.verdict_steps:
         train_dataset=Dataset.from_list(data.verdict_rows(train, settings)),
         args=GRPOConfig(output_dir=str(run.folder / "verdict"), **configs["verdict"]),
     )
-    fit(trainer, one_line=True)
+    fit(trainer, one_line=True, answers=first_lines(train))
     stages["verdict"] = score_stage("verdict")
 
 # %% [markdown]

@@ -151,7 +151,7 @@ class Settings(Record):
             "max_grad_norm": 0.02,  # always reached, or the first steps' large gradients would slow Adam to the end
             "lr_scheduler_type": "polynomial",
             "lr_scheduler_kwargs": {"power": 0.5},  # it falls late, since the last steps are the hardest
-            "adam_beta1": 0.5,  # more momentum outweighs a new gradient, and overshoots until an answer is lost
+            "adam_beta1": 0.7,  # more momentum overshoots into one answer for all
             "temperature": 1.0,
             "scale_rewards": "none",
         }

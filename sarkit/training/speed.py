@@ -11,6 +11,7 @@ import ctypes
 import math
 import platform
 from collections import Counter
+from collections.abc import Iterable
 from copy import copy
 from typing import Any
 
@@ -32,8 +33,8 @@ def applies_to(model: Any) -> bool:
     return bool(model.device.type == "cpu" and plain_cache and plain_attention)
 
 
-def speed_up(trainer: Any, one_line: bool = False) -> None:
-    """For an `SFTTrainer` or a `GRPOTrainer`. With `one_line`, a rollout ends with its first line."""
+def speed_up(trainer: Any, one_line: bool = False, answers: Iterable[str] = ()) -> None:
+    """With `one_line`, a rollout ends with its first line. A group that sampled none of an answer is given one."""
     if trainer.args.gradient_checkpointing or trainer.accelerator.num_processes > 1:
         raise ValueError("speed_up needs one process and no gradient checkpointing")
     if not applies_to(trainer.model) or trainer.aux_loss_enabled:
@@ -49,7 +50,7 @@ def speed_up(trainer: Any, one_line: bool = False) -> None:
     reuse_freed_memory()
     setattr(trainer, name, shared)
     if grpo:
-        _Steps(trainer, one_line)
+        _Steps(trainer, one_line, sorted(answers))
 
 
 def reuse_freed_memory() -> None:
@@ -63,8 +64,8 @@ def reuse_freed_memory() -> None:
 class _Steps:
     """Takes over a GRPO trainer's sampling and, where the loss is linear in the advantages, its batches."""
 
-    def __init__(self, trainer: Any, one_line: bool) -> None:
-        self.trainer, self.one_line, self.entropy = trainer, one_line, 0.0
+    def __init__(self, trainer: Any, one_line: bool, answers: list[str]) -> None:
+        self.trainer, self.one_line, self.answers, self.entropy = trainer, one_line, answers, 0.0
         self.stock_prepare, self.stock_loss = trainer._prepare_inputs, trainer.compute_loss
         trainer.rollout_func = self.rollout
         args = trainer.args
@@ -86,6 +87,10 @@ class _Steps:
             config.eos_token_id = [tokenizer.eos_token_id, tokenizer.encode("\n", add_special_tokens=False)[-1]]
         encoded = [prompt_ids(tokenizer, prompt) for prompt in prompts]
         tokens, self.entropy = complete(trainer.model, tokenizer, encoded, not self.one_line, generation_config=config)
+        lines = [tokenizer.encode(f"{a}.\n", add_special_tokens=False)[: config.max_new_tokens] for a in self.answers]
+        for start in range(0, len(tokens), size := trainer.num_generations):
+            lost = [line for line in lines if line not in tokens[start : start + size]][: size // 4]
+            tokens[start : start + len(lost)] = lost
         return {"prompt_ids": encoded, "completion_ids": tokens, "logprobs": None}
 
     def prepare(self, generation_batch: Any) -> Batch:
