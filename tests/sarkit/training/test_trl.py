@@ -104,6 +104,18 @@ def test_the_fast_step_learns_the_same(trainer, monkeypatch, advantages, tokens_
     assert (fast - stock).abs().max() <= 1e-4 * stock.abs().max()
 
 
+def test_a_group_is_given_an_answer_only_if_it_sampled_none(trainer, monkeypatch):
+    from sarkit.training import speed
+
+    tokenizer, answer = trainer.processing_class, "No"
+    line, other = (tokenizer.encode(text, add_special_tokens=False) for text in (f"{answer}.\n", "Other"))
+    sampled = [other, other, line, other, *[other] * 4]
+    monkeypatch.setattr(speed, "complete", lambda *_, **__: (list(sampled), 0.0))
+    speed.speed_up(trainer, one_line=True, answers={answer})
+    prompts = [row["prompt"] for row in trainer.train_dataset for _ in range(4)]
+    assert trainer.rollout_func(prompts, trainer)["completion_ids"] == [*sampled[:4], line, other, other, other]
+
+
 def test_fast_samples_follow_the_models_own_odds(trainer):
     """Near temperature 0.1 the samples share their beginnings, part, and end at different times."""
     import torch
