@@ -222,22 +222,15 @@ stages["warm_start"] = score_stage("warm_start") if run.metrics("sft") or run.me
 from reward import trl_reward
 
 configs = {"grpo": settings.grpo_args(), "verdict": settings.verdict_args(data.verdict_tokens(tokenizer, train))}
-configs["repair"] = settings.repair_args()
-
-
-def train_whole_drafts(stage: str) -> None:
+if settings.grpo_steps:
     trainer = GRPOTrainer(
         model=model,
         processing_class=tokenizer,
         reward_funcs=[trl_reward(settings.rubric, observe=run.observe, credit=settings.credit)],
-        train_dataset=Dataset.from_list(data.grpo_rows(train, settings, stage)),
-        args=GRPOConfig(output_dir=str(run.folder / stage), **configs[stage]),
+        train_dataset=Dataset.from_list(data.grpo_rows(train, settings)),
+        args=GRPOConfig(output_dir=str(run.folder / "grpo"), **configs["grpo"]),
     )
     fit(trainer)
-
-
-if settings.grpo_steps:
-    train_whole_drafts("grpo")
 stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages["warm_start"]
 
 # %% [markdown]
@@ -249,6 +242,8 @@ stages["grpo"] = score_stage("grpo") if settings.grpo_steps else stages["warm_st
 # or wrong, since one that is no longer sampled can never be learnt. On a CPU, a group that lacks an answer is also
 # given one rollout of it to score. The prompt is at first only its last line, and grows from there. In a whole prompt,
 # so small a model would not find the figures that matter.
+#
+# The held-out cases are then written twice: with their findings, and as the stage `triage` without.
 
 # %%
 from sarkit.training.verdict import FIRST_LINE, VERDICT, first_lines, variety
@@ -264,16 +259,6 @@ if settings.verdict_steps:
     )
     fit(trainer, one_line=True, answers=first_lines(train))
     stages["verdict"] = score_stage("verdict")
-
-# %% [markdown]
-# Those steps pay nothing for the rest of a draft, and so they wear it. The stage `repair` mends that with a few more
-# steps on whole drafts. The held-out cases are then written twice: with their findings, and as `triage` without.
-
-# %%
-if configs["repair"]["max_steps"]:
-    train_whole_drafts("repair")
-    stages["repair"] = score_stage("repair")
-if settings.verdict_steps:
     stages["triage"] = score_stage("triage", settled(model, tokenizer, held_out, settings))
 
 # %% [markdown]
@@ -309,7 +294,7 @@ if len(samples):
     print(f"advantage = (paid - {paid.mean():.3f})" + (f" / {paid.std():.3f}, the mean and the deviation" * scaled))
 
 # %% [markdown]
-# The first plot is the warm start's loss. The others follow the GRPO stages, one after another: the score,
+# The first plot is the warm start's loss. The others follow both GRPO stages, the second after the first: the score,
 # the share of right decisions, the share of groups that tie, a rollout's tokens, and the entropy of a token. A step
 # has few cases, so the curves jump. Ties should rise and entropy fall as the model grows sure of itself. On a
 # GPU, Unsloth logs no entropy, and that plot stays empty.

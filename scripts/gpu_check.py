@@ -61,10 +61,10 @@ def distance(first: dict[str, Any], second: dict[str, Any]) -> float:
 
 
 def wind_back(run: Run) -> None:
-    """As if it had been killed during the last step of `grpo`."""
-    for later in (run.last_checkpoint("grpo"), run.folder / "verdict", run.folder / "repair", run.adapter):
+    """As if it had been killed during its last step on whole drafts."""
+    for later in (run.last_checkpoint("grpo"), run.folder / "verdict", run.adapter):
         shutil.rmtree(later)
-    for stage in ("grpo", "verdict", "repair", "triage"):
+    for stage in ("grpo", "verdict", "triage"):
         (run.folder / "held_out" / f"{stage}.jsonl").unlink()
     (run.folder / "run.json").write_text(json.dumps(run.record | {"finished": False}))
 

@@ -14,7 +14,7 @@ LONG_ROWS = 200
 
 
 class Weights(NamedTuple):
-    """The end of a run's stage: `sft`, `grpo`, `verdict` or `repair`."""
+    """The end of a run's stage: `sft`, `grpo` or `verdict`."""
 
     run: str
     stage: str
@@ -25,7 +25,7 @@ class Test(NamedTuple):
     cases: str = "test"
 
 
-WARM_START, ON_EXACT, TRAINED = (Weights("triage", stage) for stage in ("sft", "grpo", "repair"))
+WARM_START, ON_EXACT, TRAINED = (Weights("triage", stage) for stage in ("sft", "grpo", "verdict"))
 ON_BASIC, ON_STRICT = Weights("on-basic", "grpo"), Weights("on-strict", "grpo")
 BEST_OF, CONTROL = Weights("best-of", "sft"), Weights("triage-control", "sft")
 SECOND_TRAINED, ON_AMLWORLD = Weights("second-seed", "grpo"), Weights("amlworld", "verdict")

@@ -179,9 +179,9 @@ class Results:
         return [{"AMLworld": name} | _decisions(**counts) for name, counts in decisions.items()]
 
     def minutes(self) -> Table:
-        stages = ("sampling", "sft", "grpo", "verdict", "repair")
+        titles = {"sampling": "Sampling", "sft": "Supervised", "grpo": "GRPO, whole", "verdict": "GRPO, first line"}
         return [
-            {"Run": f"`{name}`"} | {f"`{stage}`": f"{run['seconds'].get(stage, 0) / 60:.0f}" for stage in stages}
+            {"Run": f"`{name}`"} | {title: f"{run['seconds'].get(key, 0) / 60:.0f}" for key, title in titles.items()}
             for name, run in self.runs.items()
         ]
 

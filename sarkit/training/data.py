@@ -76,8 +76,6 @@ def _with_tasks(cases: Sequence[Case], settings: Settings, stage: str, count: in
     for index, case in enumerate(balanced(cases, settings.seed, stage)[:count]):
         left_out = {t.id for t in selection(case, settings.task, settings.other_rows)[2]}
         its_turn = index // 2 % TRIAGE_EVERY > 0 or (stage == "grpo" and settings.verdict_steps)
-        if stage == "repair":  # every other pair has no finding, or the decision would wear away
-            its_turn = index // 2 % 2 == 0
         tasks.append((case, "draft" if its_turn or left_out.intersection(case.label().evidence) else settings.task))
     return tasks
 
@@ -139,9 +137,9 @@ def verdict_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, An
     return rows
 
 
-def grpo_rows(cases: Sequence[Case], settings: Settings, stage: str = "grpo") -> list[dict[str, Any]]:
+def grpo_rows(cases: Sequence[Case], settings: Settings) -> list[dict[str, Any]]:
     """For GRPO on whole drafts. Where a later stage teaches the decision, each has its finding."""
-    tasks = _with_tasks(cases, settings, stage, settings.grpo_steps * settings.prompts_per_step)
+    tasks = _with_tasks(cases, settings, "grpo", settings.grpo_steps * settings.prompts_per_step)
     return [row for case, task in tasks for row in training_rows([case], task, other_rows=settings.other_rows)]
 
 

@@ -3,7 +3,6 @@
 Unsloth changes some of TRL's defaults on a GPU, silently, so every argument that matters is spelt out.
 """
 
-import math
 import sys
 from typing import Any, Literal
 
@@ -155,11 +154,6 @@ class Settings(Record):
             "temperature": 1.0,
             "scale_rewards": "none",
         }
-
-    def repair_args(self) -> dict[str, Any]:
-        """For `GRPOConfig`: a few gentle steps on whole drafts, which mend what the stage `verdict` wore."""
-        steps = math.ceil(self.grpo_steps / 5) if self.verdict_steps else 0
-        return self.grpo_args() | {"max_steps": steps, "learning_rate": self.learning_rate / 2}
 
 
 _ON_GPU = {

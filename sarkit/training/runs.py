@@ -26,7 +26,7 @@ from sarkit.training.profiles import Settings
 FORMAT = 1
 FINISHED = "this run is finished, and is never overwritten"
 WHOLE = "whole"  # a file that marks a checkpoint as fully written
-STAGES = ("decision", "sft", "grpo", "verdict", "repair")
+STAGES = ("decision", "sft", "grpo", "verdict")
 UNRECORDED = {"verdict_steps": 0, "credit": "plain", "teacher": "careful"}  # what held for a run that lacks these
 
 

@@ -29,7 +29,7 @@ def test_it_runs_every_stage_and_then_only_what_is_missing(cli, root, run_cells,
 
     results = Results(tmp_path / "out" / "results")
     assert results.parts == list(plan.PARTS)
-    assert [len(results.runs[name]["steps"]) for name in plan.RUNS] == [5, 2, 2, 2, 0, 0, 2]
+    assert [len(results.runs[name]["steps"]) for name in plan.RUNS] == [4, 2, 2, 2, 0, 0, 2]
     assert [results.runs[name]["settings"]["seed"] for name in plan.RUNS] == [0, 0, 0, 1, 0, 0, 0]
     outside_counts = json.loads((results.folder / "amlworld.json").read_text())
     for counts in outside_counts["decisions"].values():  # a draft with no decision counts too

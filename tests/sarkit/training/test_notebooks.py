@@ -72,7 +72,7 @@ def test_grpo(papermill, tmp_path):
     )
     assert all((warm[name] != final[name]).any() for name in final)  # during GRPO itself
     assert "The reloaded adapter differs from the base" in printed  # unsloth 3802, 2165
-    assert list(run.record["held_out"]) == ["base", "warm_start", "grpo", "verdict", "repair", "triage"]
+    assert list(run.record["held_out"]) == ["base", "warm_start", "grpo", "verdict", "triage"]
     assert json.loads((run.folder / "run.json").read_text())["versions"]["trl"]
 
 

@@ -43,7 +43,7 @@ def test_a_killed_run_ends_where_an_unbroken_one_does(runs):  # unsloth 2451
     assert "sft:   0%" not in printed and "grpo:   0%" not in printed and "grpo:  50%" in printed
     assert [row["step"] for row in resumed.metrics("grpo")] == [1, 2, 3, 4]
     assert resumed.samples == calm.samples
-    assert [sample["stage"] for sample in calm.samples] == ["grpo"] * 8 + ["verdict"] * 8 + ["repair"] * 2
+    assert [sample["stage"] for sample in calm.samples] == ["grpo"] * 8 + ["verdict"] * 8
     assert not (resumed.adapter / "ref").exists()
     assert any(row["reward_std"] > 0 for row in resumed.metrics("grpo")[2:])
     first, second = (load_file(run.adapter / "adapter_model.safetensors") for run in (calm, resumed))

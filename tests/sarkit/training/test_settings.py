@@ -196,14 +196,6 @@ def test_variety_brings_back_an_answer_that_the_model_has_all_but_dropped(genera
     assert advantage_of_the_wrong_answer(1) > 0 > advantage_of_the_wrong_answer(4)
 
 
-def test_only_a_run_with_both_grpo_stages_is_repaired_and_on_other_cases(generated):
-    runs = [{}, {"grpo_steps": 2}, {"grpo_steps": 0}, {"verdict_steps": 0}, {"task": "draft"}]
-    assert [profile_settings("cpu", **changes).repair_args()["max_steps"] for changes in runs] == [12, 1, 0, 0, 0]
-    first, again = (grpo_rows(generated, profile_settings("cpu", grpo_steps=6), stage) for stage in ("grpo", "repair"))
-    assert [row["case"] for row in first] != [row["case"] for row in again]
-    assert ["\nFinding: " in row["prompt"][1]["content"] for row in again] == [True, True, False, False] * 3
-
-
 def test_whole_drafts_have_their_finding_unless_they_must_teach_the_decision(generated):
     def with_finding(**changes):
         rows = grpo_rows(generated, profile_settings("cpu", grpo_steps=6, **changes))
