@@ -124,10 +124,10 @@ for name, evaluation in trained.models(HACKING).items():
 #
 # The gain in writing is the rubric's alone: no other reward had acted when these drafts were written, and each prompt
 # held the finding. The decision is the gain of a second reward, on the first line, which `make run` applies last. That
-# stage costs some of the writing: compare the two rows of `make run` above.
+# stage costs some of the writing: compare its row above with that of GRPO on exact.
 #
-# A difference below 0 is a loss for `exact`. In the runs that ship, its first seed stopped giving the period, while
-# its second did about as well as `strict`. One seed would have told either story.
+# A difference below 0 is a loss for `exact`. In the runs that ship, only the careful teacher beats it. About half of
+# its lead over `strict` is wording: that model writes "Decision: Clear", which is true but not in the report language.
 
 # %%
 show("The model decides for itself, and then writes:", trained.learning("triage"))

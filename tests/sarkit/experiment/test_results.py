@@ -37,7 +37,8 @@ def test_no_runs_settings_generate_a_test_case(results):
 
 
 def test_the_shipped_main_run_has_the_settings_of_make_run(results):
-    assert Settings(**results.runs["triage"]["settings"]) == profile_settings("cpu")
+    shipped = Settings(**results.runs["triage"]["settings"])
+    assert shipped == profile_settings("cpu", cpu_bf16=shipped.cpu_bf16)  # which each machine chooses
 
 
 def test_amlworld_is_split_with_nothing_that_gives_the_label_away():
