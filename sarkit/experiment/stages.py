@@ -169,7 +169,8 @@ def _best_samples(main: Run, path: Path) -> Path:
     """Rejection sampling: of as many samples as GRPO had, on the same prompts, the best for each."""
     if not path.exists():
         print("best-of: sampling", file=sys.stderr)
-        (model, tokenizer), settings = _loaded(main, plan.WARM_START), main.settings
+        settings = main.settings
+        model, tokenizer = _loaded(main, plan.WARM_START)
         rows, began = grpo_rows(run_cases(settings)[0], settings), time.perf_counter()
         size, limit, temperature = settings.num_generations, settings.max_completion_tokens, settings.temperature
         prompts = [row["prompt"] for row in rows for _ in range(size)]

@@ -34,7 +34,10 @@ def applies_to(model: Any) -> bool:
 
 
 def speed_up(trainer: Any, one_line: bool = False, answers: Iterable[str] = ()) -> None:
-    """With `one_line`, a rollout ends with its first line. A group that sampled none of an answer is given one."""
+    """For an `SFTTrainer` or a `GRPOTrainer`. With `one_line`, a rollout ends with its first line.
+
+    A group that sampled none of one of `answers` is given a rollout of it. That alone changes what is learnt.
+    """
     if trainer.args.gradient_checkpointing or trainer.accelerator.num_processes > 1:
         raise ValueError("speed_up needs one process and no gradient checkpointing")
     if not applies_to(trainer.model) or trainer.aux_loss_enabled:
